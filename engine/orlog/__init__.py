@@ -1,0 +1,1 @@
+"""orlog: Prolog specs with predicates written in English."""

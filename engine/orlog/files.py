@@ -1,0 +1,17 @@
+"""Where orlog's own files are."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+# A clone keeps these folders beside engine/; a wheel carries them inside the package.
+_ROOT = _PACKAGE.parents[1] if _PACKAGE.parent.name == "engine" else _PACKAGE
+
+PROLOG = _ROOT / "prolog"
+GRAMMARS = _ROOT / "grammars"
+
+
+def cache_folder() -> Path:
+    """Return the user's cache folder for orlog, creating it if need be."""
+    from platformdirs import user_cache_path
+
+    return user_cache_path("orlog", ensure_exists=True)
