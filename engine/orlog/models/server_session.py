@@ -1,0 +1,134 @@
+"""Calls to an OpenAI-compatible server. This is the only module that imports the openai SDK."""
+
+from collections.abc import AsyncIterator, Callable
+from typing import Any
+
+import httpx2
+import openai
+
+from orlog.models.base import Outage, Reply, Request
+from orlog.models.completion import Completion, failure, read_completion
+from orlog.models.pacing import Amended, Pacer, Passing, Patience
+from orlog.models.prices import cost_of
+from orlog.models.server import Endpoint
+from orlog.models.wire import TOO_LONG, TOP_LOGPROBS, encode
+
+MAX_BODY = 8_000_000
+"""The most bytes read of one response: the longest reply, with its escapes and reasoning."""
+_CONNECT_SECONDS = 10
+
+
+class _Oversized(openai.OpenAIError):
+    """Derived from the SDK's own base class, so that the SDK lets it through unchanged."""
+
+
+class _Bounded(httpx2.AsyncByteStream):
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
+        async for chunk in self._stream:
+            size += len(chunk)
+            if size > MAX_BODY:
+                raise _Oversized
+            yield chunk
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
+
+
+async def _bound(response: httpx2.Response) -> None:
+    response.stream = _Bounded(response.stream)
+
+
+class ServerSession:
+    """The connections to one server, and what has been learnt about it."""
+
+    def __init__(self, model: str, endpoint: Endpoint, patience: Patience) -> None:
+        self.gives_logprobs = True
+        self._model = model
+        self._endpoint = endpoint
+        self._pacer = Pacer(patience)
+        self._client: openai.AsyncOpenAI | None = None
+
+    async def call(self, request: Request, may_retry: Callable[[], bool]) -> Reply:
+        return await self._pacer.call(lambda: self._attempt(request), may_retry)
+
+    async def close(self) -> None:
+        if self._client is not None:
+            await self._client.close()
+
+    def _connect(self) -> openai.AsyncOpenAI:
+        self._endpoint.check_key()
+        # A compressed body could swell past MAX_BODY after it was counted.
+        headers: dict[str, Any] = {"Accept-Encoding": "identity"}
+        if self._endpoint.key_name != "OPENAI_API_KEY":
+            headers |= dict.fromkeys(("OpenAI-Organization", "OpenAI-Project"), openai.omit)
+        return openai.AsyncOpenAI(
+            base_url=self._endpoint.url,
+            api_key=self._endpoint.key or "none",
+            default_headers=headers,
+            max_retries=0,
+            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
+            http_client=openai.DefaultAioHttpClient(
+                follow_redirects=False, event_hooks={"response": [_bound]}
+            ),
+        )
+
+    async def _attempt(self, request: Request) -> Reply:
+        # Each of a temperature, a seed, `n`, a schema and a token cap is refused, ignored or
+        # harmful on some server, so none is sent.
+        body: dict[str, Any] = {"model": self._model, "messages": [*map(dict, request.messages)]}
+        logprobs = request.logprobs and self.gives_logprobs
+        if logprobs:
+            body |= {"logprobs": True, "top_logprobs": TOP_LOGPROBS}
+        try:
+            response = await self._post(encode(body))
+        except _Oversized:
+            return Reply("", fault=TOO_LONG)
+        completion = read_completion(response.content)
+        reply = completion.reply() if response.is_success else None
+        if reply is None:
+            fault = failure(
+                completion.error_status() if response.is_success else response.status_code,
+                response.content,
+                response.headers,
+                model=self._model,
+                endpoint=self._endpoint,
+                sent_logprobs=logprobs,
+            )
+            if isinstance(fault, Amended):
+                self.gives_logprobs = False
+            raise fault
+        if _prompt_was_cut(request, reply, completion):
+            raise Outage(
+                f"Ollama at {self._endpoint.host} cut the prompt to {reply.input_tokens:,} tokens; "
+                "raise its OLLAMA_CONTEXT_LENGTH"
+            )
+        if logprobs and reply.logprobs is None and reply.fault is None:
+            self.gives_logprobs = False
+        reply.cost = cost_of(completion.usage, self._model, self._endpoint.url)
+        return reply
+
+    async def _post(self, content: bytes) -> httpx2.Response:
+        if self._client is None:
+            self._client = self._connect()
+        try:
+            return await self._client.post(
+                "/chat/completions", cast_to=httpx2.Response, content=content
+            )
+        except openai.APIStatusError as error:
+            return error.response
+        except openai.APIConnectionError as error:
+            cause = self._endpoint.redact(str(error.__cause__ or error))
+            raise Passing(f"the connection to {self._endpoint.host} failed: {cause}") from None
+
+
+def _prompt_was_cut(request: Request, reply: Reply, completion: Completion) -> bool:
+    """Ollama does not say so, but it reads a full context, or fewer tokens than were words."""
+    read = reply.input_tokens
+    if completion.system_fingerprint != "fp_ollama" or not read:
+        return False
+    words = sum(len(message["content"].split()) for message in request.messages)
+    return read < words or (read >= 2048 and read.bit_count() == 1)
