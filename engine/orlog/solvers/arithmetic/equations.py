@@ -1,0 +1,68 @@
+"""Solve a program that has unknowns, and check that its result is the only one."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import Any
+
+import z3
+
+from orlog.errors import Rejected
+from orlog.solvers.arithmetic.program import Program, Question
+from orlog.solvers.expressions import Node
+from orlog.solvers.smt import Search, SymbolicEvaluator, python_value, term_of, truth
+
+_UNSAID = object()
+
+
+def solve_equations(tree: Node, question: Question, seconds: float) -> list[Fraction | bool]:
+    """Return the results of `tree`. This runs in a worker."""
+    return _Equations(question, Search(seconds, incremental=False)).run(tree)
+
+
+class _Equations(Program, SymbolicEvaluator):
+    def __init__(self, question: Question, search: Search) -> None:
+        super().__init__(question)
+        self._search = search
+        self._unknowns: dict[str, Any] = {}
+
+    def on_unknown(self, name: str) -> Any:
+        return self._unknowns.setdefault(name.strip("\"'"), z3.Real(name.strip("\"'")))
+
+    def on_name(self, name: str) -> Any:
+        return self.names.setdefault(name, super().on_name(name))
+
+    def require(self, condition: Any) -> None:
+        self._search.require(truth(condition))
+
+    def equate(self, left: Node, value: Any, others: list[Any]) -> Any:
+        super().equate(left, value, others)
+        return _UNSAID if others and left.data != "name" else value
+
+    def premise(self, statement: Node) -> Any:
+        """Take a comparison that stands alone, such as `x > 0`, as given."""
+        value = super().premise(statement)
+        if len(statement.children) == 1 and (isinstance(value, bool) or z3.is_bool(value)):
+            self.require(value)
+            return _UNSAID
+        return value
+
+    def unnamed(self, last: Any, names: dict[str, Any]) -> Any:
+        if last is not _UNSAID:
+            return last
+        if len(self._unknowns) == 1:
+            return next(iter(self._unknowns.values()))
+        if self.question.outputs and self.question.outputs[0].lower() in names:
+            return names[self.question.outputs[0].lower()]
+        raise Rejected("Say which unknown is wanted, as in: answer = x")
+
+    def settle(self, results: list[Any]) -> list[Any]:
+        terms = [term_of(result) for result in results]
+        self._search.require(*self.defined())
+        if not self._search.possible():
+            raise Rejected("The equations have no solution.")
+        values = self._search.found(terms)
+        if self._search.rival(terms, values) is not None:
+            unknowns = ", ".join(self._unknowns)[:100]
+            raise Rejected(f"More than one result fits. The unknowns are {unknowns}.")
+        return super().settle([python_value(value) for value in values])

@@ -1,0 +1,261 @@
+"""Build a Z3 problem from the parse tree of the constraints language."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import z3
+
+from orlog.errors import Rejected
+from orlog.solvers import exact
+from orlog.solvers.constraints.places import read_place
+from orlog.solvers.expressions import Node, flattened
+from orlog.solvers.smt import SymbolicEvaluator, number, truth
+from orlog.solvers.syntax import parse, written
+
+MAX_VARIABLES = 500
+
+_ALL_DIFFERENT = ("all_different", "alldifferent", "all_distinct", "distinct")
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """A named value, or a variable that ranges over named values."""
+
+    term: Any
+    names: tuple[str, ...]
+    """What it can be, in the order written."""
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """A condition, with the statement and the comment that it came from."""
+
+    text: str
+    condition: Any
+
+
+class Problem(SymbolicEvaluator):
+    """The domains, the rules and the question of one input."""
+
+    def __init__(self, source: str) -> None:
+        super().__init__()
+        self.variables: dict[str, Any] = {}
+        self.domains: list[Any] = []
+        self.rules: list[Rule] = []
+        self.objective: Any = None
+        """A term to make as small as possible."""
+        self.asked: list[tuple[str, Any]] = []
+        self.options: dict[str, Any] = {}
+        self.stated: set[str] = set()
+        """The names whose value is simply written down."""
+        self._codes: dict[str, int] = {}
+        self._orders: dict[str, tuple[str, ...]] = {}
+        self._scales: dict[tuple[str, ...], str] = {}
+        self._source = source
+        for self._statement in parse("constraints", source).children:
+            try:
+                self.value(self._statement)
+            except Rejected as reason:
+                raise Rejected(f"{reason} It is in: {self._text()[:120]}") from None
+            for condition in self.defined():
+                self._rule(condition)
+
+    def rank(self, choice: Choice, names: Sequence[str]) -> Any:
+        """Return the position of a choice among `names`, as a term."""
+        positions = enumerate(names)
+        return z3.Sum([z3.If(choice.term == self._codes[name], at, 0) for at, name in positions])
+
+    def on_declaration(self, *parts: Any) -> None:
+        *names, domain = parts
+        for name in names:
+            if name in self.variables:
+                self._rule(self._within(self.names[name], domain))
+            elif domain.data == "interval":
+                self._declare_interval(name, *self._constants(domain.children))
+            else:
+                self._declare_choices(name, domain)
+
+    def on_order(self, *names: str) -> None:
+        for name in names:
+            self._declare_interval(name, Fraction(1), Fraction(len(names)))
+            self._orders[name] = tuple(map(str, names))
+        self._rule(z3.Distinct(*(self.names[name] for name in names)))
+
+    def on_constraint(self, node: Node) -> None:
+        left, *rest = node.children
+        if node.data == "member" and (names := _names_in(left)):
+            return self.on_declaration(*names, *rest)
+        if node.data == "comparison" and len(rest) == 2 and rest[0].lstrip("#") in ("=", "=="):
+            for name, other in (left, rest[1]), (rest[1], left):
+                if name.data == "name" and self._is_literal(other):
+                    self.stated.add(name.children[0])
+            if left.data == "name" and left.children[0] not in self.names:
+                self.names[str(left.children[0])] = self.value(rest[1])
+                return None
+        return self._rule(self.value(node))
+
+    def on_minimize(self, node: Node) -> None:
+        if self.objective is not None:
+            raise Rejected("There can be only one objective.")
+        self.objective = number(self.value(node))
+
+    def on_maximize(self, node: Node) -> None:
+        self.on_minimize(node)
+        self.objective = -self.objective
+
+    def on_find(self, *nodes: Node) -> None:
+        for node in nodes:
+            if node.data == "items":
+                self.on_find(*node.children)
+                continue
+            self.asked.append((written(node, self._source), self.value(node)))
+            if self._is_literal(node):
+                self.stated.add(self.asked[-1][0])
+
+    def on_option(self, label: str, node: Node) -> None:
+        name = label.rstrip(": ").split()[-1].strip("()")
+        if name in self.options:
+            raise Rejected(f"There are two options called {name}.")
+        self.options[name] = truth(self.value(node))
+
+    def on_name(self, name: str) -> Any:
+        if _unquoted(name) not in self.names:
+            raise Rejected(f"{name[:40]} has no domain. Declare it first, as in: x in 1..9.")
+        return self.names[_unquoted(name)]
+
+    def on_equivalence(self, left: Node, right: Node) -> Any:
+        return truth(self.value(left)) == truth(self.value(right))
+
+    def on_implication(self, given: Node, then: Node) -> Any:
+        return z3.Implies(truth(self.value(given)), truth(self.value(then)))
+
+    def on_member(self, item: Node, domain: Node) -> Any:
+        return self.connect("and", [self._within(self.value(item), domain), *self.defined()])
+
+    def on_nonmember(self, item: Node, domain: Node) -> Any:
+        return self.connect("not", [self.on_member(item, domain)])
+
+    def on_placed(self, item: Node, *words: str) -> Any:
+        if words[0] == "not" and len(words) > 1:
+            return self.connect("not", [self.on_placed(item, *words[1:])])
+        place = number(self.value(item))
+        order = self._orders.get(item.children[0]) if item.data == "name" else None
+        if order is None:
+            raise Rejected("Only a variable of an order has a place. Write: order a, b, c.")
+        other = self.names[words[-1]] if words[-1] in order else None
+        if other is not None and words[:-1] in (("next", "to"), ("beside",)):
+            return z3.Abs(place - other) == 1
+        said = read_place(words if other is None else words[:-1])
+        if said.scale and self._scales.setdefault(order, said.scale) != said.scale:
+            raise Rejected(f"One order cannot be by both {self._scales[order]} and {said.scale}.")
+        if other is None:
+            return place == (1 + said.steps if said.towards_first else len(order) - said.steps)
+        if said.steps:
+            raise Rejected("Give a place, or a comparison, but not both.")
+        return place < other if said.towards_first else place > other
+
+    def on_call(self, name: str, *arguments: Node) -> Any:
+        if name.lower() in _ALL_DIFFERENT:
+            return z3.Distinct(*_alike(self.on_items(*arguments)))
+        if name.lower() != "count":
+            return super().on_call(name, *arguments)
+        items = [self.value(argument) for argument in arguments]
+        if len(items) > 1 and not (z3.is_bool(items[-1]) or isinstance(items[-1], bool | list)):
+            items = [self.operate("==", item, items[-1]) for item in flattened(items[:-1])]
+        return self.fold("+", [truth(item) for item in flattened(items)])
+
+    def operate(self, operation: str, *operands: Any) -> Any:
+        if not any(isinstance(operand, Choice) for operand in operands):
+            return super().operate(operation, *operands)
+        if operation in ("==", "!="):
+            return exact.PLAIN[operation](*_alike(operands))
+        if operation not in ("<", "<=", ">", ">="):
+            raise Rejected("A named value is used as a number.")
+        _alike(operands)
+        shorter, longer = sorted((operand.names for operand in operands), key=len)
+        if shorter != tuple(name for name in longer if name in shorter):
+            raise Rejected("Named values are ordered only within one domain.")
+        return exact.PLAIN[operation](*(self.rank(operand, longer) for operand in operands))
+
+    def _within(self, value: Any, domain: Node) -> Any:
+        members = self.on_items(*domain.children)
+        if domain.data == "choices":
+            return self.connect("or", [self.operate("==", value, member) for member in members])
+        if len(members) != 2:
+            raise Rejected("A list cannot be a bound.")
+        bounds = [self.operate(">=", value, members[0]), self.operate("<=", value, members[1])]
+        return self.connect("and", bounds)
+
+    def _declare_interval(self, name: str, low: Fraction, high: Fraction) -> None:
+        if low > high or low.denominator != 1 or high.denominator != 1:
+            raise Rejected("An interval runs from a whole number up to a whole number.")
+        variable = z3.FreshInt()
+        self._declare(name, variable, z3.And(variable >= int(low), variable <= int(high)))
+        if low == high:
+            self.stated.add(name)
+
+    def _declare_choices(self, name: str, domain: Node) -> None:
+        members = [_unquoted(member) for member in _names_in(domain)]
+        if members and all(m in self._codes or m not in self.names for m in members):
+            for member in members:
+                code = self._codes.setdefault(member, len(self._codes))
+                self.names[member] = Choice(z3.IntVal(code), (member,))
+            variable: Any = Choice(z3.FreshInt(), tuple(dict.fromkeys(members)))
+        elif all(value.denominator == 1 for value in self._constants(domain.children)):
+            variable = z3.FreshInt()
+        else:
+            variable = z3.FreshReal()
+        self._declare(name, variable, self._within(variable, domain))
+        if len({written(member, self._source) for member in domain.children}) == 1:
+            self.stated.add(name)
+
+    def _declare(self, name: str, variable: Any, domain: Any) -> None:
+        if name in self.names:
+            raise Rejected(f"The name {name[:40]} is already in use.")
+        if len(self.variables) == MAX_VARIABLES:
+            raise Rejected(f"There are more than {MAX_VARIABLES} variables.")
+        self.names[str(name)] = self.variables[str(name)] = variable
+        self.domains.append(domain)
+
+    def _constants(self, nodes: Sequence[Node]) -> list[Fraction]:
+        values = [self.value(node) for node in nodes]
+        if not all(isinstance(value, Fraction) for value in values):
+            raise Rejected("A domain holds fixed numbers, or else names that are not variables.")
+        return values
+
+    def _is_literal(self, node: Node) -> bool:
+        if node.data == "signed":
+            return self._is_literal(node.children[1])
+        is_named = node.data == "name" and _unquoted(node.children[0]) in self._codes
+        return is_named or node.data == "number"
+
+    def _rule(self, condition: Any) -> None:
+        if condition is False:
+            raise Rejected("A constraint is false whatever the variables are.")
+        self.rules.append(Rule(self._text(), truth(condition)))
+
+    def _text(self) -> str:
+        rest = self._source[self._statement.meta.end_pos :].partition("\n")[0].lstrip(" .;\t")
+        comment = f"  {rest.strip()}" if rest.startswith("#") else ""
+        return written(self._statement, self._source) + comment
+
+
+def _unquoted(name: str) -> str:
+    return name[1:-1] if name[0] in "\"'" else str(name)
+
+
+def _names_in(node: Node) -> list[str]:
+    """Return the names that `node` is or lists, or none if it holds anything else."""
+    items = node.children if node.data in ("items", "choices") else [node]
+    return [item.children[0] for item in items] if all(i.data == "name" for i in items) else []
+
+
+def _alike(values: Sequence[Any]) -> list[Any]:
+    """Return the terms of values that are all numbers or all named."""
+    if all(isinstance(value, Choice) for value in values):
+        return [value.term for value in values]
+    return [number(value) for value in values]
