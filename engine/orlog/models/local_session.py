@@ -13,6 +13,7 @@ from orlog.errors import ModelError, UsageError
 from orlog.models.base import Outage, Reply, Request
 from orlog.models.ollama import Ollama
 from orlog.models.pattern import grammar_pattern
+from orlog.models.threads import Threads
 from orlog.models.wire import TOP_LOGPROBS, Token, encode, fault_of, first_odds
 
 CONTEXT = 4096
@@ -20,10 +21,10 @@ _SAMPLING = {
     "temperature": 0.5,
     # The default penalty would push the model away from copying the question's numbers.
     "repeat_penalty": 1.0,
-    # Commands that run at once then share one copy of the weights.
-    "use_mmap": True,
 }
 _SHORT_REPLY = 32
+_FIRST_LOOK = 0.3
+"""Seconds spent seeing how busy the machine is, before the model is loaded."""
 _TIMEOUT = aiohttp.ClientTimeout(total=900)
 
 
@@ -57,7 +58,8 @@ class LocalSession:
         self._context = _context()
         self._turn = asyncio.Lock()
         self._ollama: Ollama | None = None
-        self._starting: asyncio.Task[aiohttp.ClientSession] | None = None
+        self._starting: asyncio.Task[tuple[aiohttp.ClientSession, Threads]] | None = None
+        self._several_prompts = True
         self._http: aiohttp.ClientSession | None = None
 
     async def call(self, request: Request, may_retry: Callable[[], bool]) -> Reply:
@@ -77,11 +79,13 @@ class LocalSession:
         if http is not None:
             await http.close()
 
-    async def _start(self) -> aiohttp.ClientSession:
-        self._ollama = Ollama()
+    async def _start(self) -> tuple[aiohttp.ClientSession, Threads]:
+        self._ollama = Ollama(several_prompts=self._several_prompts)
         url = await self._ollama.serve(self._name)
         self._http = aiohttp.ClientSession(url, timeout=_TIMEOUT)
-        return self._http
+        threads = Threads(self._ollama.process.pid)
+        await asyncio.sleep(_FIRST_LOOK)
+        return self._http, threads
 
     async def _reply(self, request: Request) -> Reply:
         pattern = request.pattern
@@ -104,6 +108,11 @@ class LocalSession:
     async def _chat(self, request: Request, grammar: str | None) -> Reply:
         chat = await self._post(self._body(request, grammar))
         if chat.error is not None:
+            if self._several_prompts and re.search("runner|memory", chat.error):
+                # The slots need memory, and they crash architectures left to the older engine.
+                self._several_prompts = False
+                await self.close()
+                raise Outage(f"the local model had to restart: {chat.error}")
             raise self._failure(chat.error)
         text = chat.message.content
         if grammar is not None:
@@ -119,6 +128,7 @@ class LocalSession:
 
     def _body(self, request: Request, grammar: str | None) -> dict[str, Any]:
         messages = [dict(message) for message in request.messages]
+        # The quotes around a grammar's reply take a few tokens more.
         options = _SAMPLING | {"num_ctx": self._context, "num_predict": request.max_tokens + 4}
         body: dict[str, Any] = {"model": self._name, "messages": messages, "options": options}
         body |= {"stream": False, "think": False, "truncate": False, "shift": False}
@@ -137,7 +147,9 @@ class LocalSession:
             self._starting = asyncio.create_task(self._start())
         try:
             # A cancelled call leaves the download running for the next one.
-            http = await asyncio.shield(self._starting)
+            http, threads = await asyncio.shield(self._starting)
+            if count := threads.count():
+                body["options"]["num_thread"] = count
             async with http.post("/api/chat", data=encode(body)) as response:
                 return msgspec.json.decode(await response.read(), type=_Chat)
         except (aiohttp.ClientError, TimeoutError, msgspec.DecodeError) as error:

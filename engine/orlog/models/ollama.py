@@ -19,7 +19,15 @@ _SETTINGS = {
     "OLLAMA_NO_CLOUD": "1",
     # Another command may be in the middle of an import into the same store.
     "OLLAMA_NOPRUNE": "1",
-    "OLLAMA_NUM_PARALLEL": "1",
+    # The older engine splits text differently from the model's own tokenizer.
+    "OLLAMA_NEW_ENGINE": "1",
+}
+_SEVERAL_PROMPTS = {
+    # Four cache slots, so that alternating prompts keep their prefixes, each at half size.
+    "OLLAMA_NUM_PARALLEL": "4",
+    "OLLAMA_MULTIUSER_CACHE": "1",
+    "OLLAMA_FLASH_ATTENTION": "1",
+    "OLLAMA_KV_CACHE_TYPE": "q8_0",
 }
 _START_SECONDS = 60
 
@@ -54,7 +62,7 @@ def _remove_unused_blobs() -> None:
 class Ollama:
     """The server's process. A user's own Ollama, and its settings, are left alone."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, several_prompts: bool) -> None:
         program = shutil.which("ollama")
         if program is None:
             raise SetupError(
@@ -63,7 +71,7 @@ class Ollama:
             )
         self._program = program
         self._env = {k: v for k, v in os.environ.items() if not k.startswith("OLLAMA_")}
-        self._env |= _SETTINGS
+        self._env |= _SETTINGS | (_SEVERAL_PROMPTS if several_prompts else {})
         self._env |= {"HOME": str(store()), "OLLAMA_MODELS": str(store())}
         # Port 0 lets the kernel choose, so two commands cannot race for one port.
         self.process = Tethered([program, "serve"], self._env | {"OLLAMA_HOST": "127.0.0.1:0"})

@@ -120,7 +120,8 @@ class Pacer:
         """Make attempts until one gives a reply. Raise `Outage` when it is time to give up."""
         patience, started, failures, hangs = self._patience, monotonic(), 0, 0
         while True:
-            timeout, backoff = self._timeout(hangs), patience.first_backoff * 2**failures
+            timeout = self._timeout(hangs)
+            backoff = patience.first_backoff * 2 ** min(failures, patience.attempts - 2)
             try:
                 return await self._attempt(attempt, timeout)
             except Amended as fault:
@@ -128,7 +129,10 @@ class Pacer:
             except Passing as fault:
                 failures += 1
                 reason = str(fault)
-                spent = failures >= patience.attempts or self._down is not None
+                # While other calls get through, a 429 only says that the window is too wide.
+                queueing = fault.crowded and self._last_success > started
+                attempts = patience.attempts * (3 if queueing else 1)
+                spent = failures >= attempts or self._down is not None
                 if fault.wait is not None and fault.wait > patience.longest_wait:
                     self._down = reason = f"{reason}; it asks for a wait of {fault.wait:.0f} s"
                     spent = True

@@ -32,6 +32,7 @@ class Tethered:
             stderr=None if shown else self._log,
             start_new_session=True,
         )
+        self.pid = self._process.pid
 
     @property
     def status(self) -> int | None:
@@ -50,7 +51,7 @@ class Tethered:
     def stop(self) -> None:
         """Kill it and all that it started."""
         with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL)
+            os.killpg(self.pid, signal.SIGKILL)
         self._process.communicate()
         self._log.close()
 

@@ -1,5 +1,6 @@
 """Calls to an OpenAI-compatible server. This is the only module that imports the openai SDK."""
 
+import os
 from collections.abc import AsyncIterator, Callable
 from typing import Any
 
@@ -53,7 +54,23 @@ class ServerSession:
         self._client: openai.AsyncOpenAI | None = None
 
     async def call(self, request: Request, may_retry: Callable[[], bool]) -> Reply:
-        return await self._pacer.call(lambda: self._attempt(request), may_retry)
+        if self._client is None:
+            self._client = self._connect()
+        client, wanted = self._client, request.logprobs
+
+        async def attempt() -> Reply:
+            nonlocal wanted
+            try:
+                return await self._attempt(client, request, wanted and self.gives_logprobs)
+            except Amended:
+                wanted = False
+                raise
+
+        reply = await self._pacer.call(attempt, may_retry)
+        # Only a good reply shows that logprobs, and not this prompt, were what was refused.
+        if request.logprobs and reply.logprobs is None and reply.fault is None:
+            self.gives_logprobs = False
+        return reply
 
     async def close(self) -> None:
         if self._client is not None:
@@ -61,13 +78,18 @@ class ServerSession:
 
     def _connect(self) -> openai.AsyncOpenAI:
         self._endpoint.check_key()
+        key = self._endpoint.key or "none"
         # A compressed body could swell past MAX_BODY after it was counted.
         headers: dict[str, Any] = {"Accept-Encoding": "identity"}
         if self._endpoint.key_name != "OPENAI_API_KEY":
-            headers |= dict.fromkeys(("OpenAI-Organization", "OpenAI-Project"), openai.omit)
+            # The SDK takes these from the environment, where they are meant for OpenAI alone.
+            lines = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
+            names = [line.partition(":")[0].strip() for line in lines]
+            headers |= dict.fromkeys([*names, "OpenAI-Organization", "OpenAI-Project"], openai.omit)
+            headers["Authorization"] = f"Bearer {key}"
         return openai.AsyncOpenAI(
             base_url=self._endpoint.url,
-            api_key=self._endpoint.key or "none",
+            api_key=key,
             default_headers=headers,
             max_retries=0,
             timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
@@ -76,21 +98,20 @@ class ServerSession:
             ),
         )
 
-    async def _attempt(self, request: Request) -> Reply:
+    async def _attempt(self, client: openai.AsyncOpenAI, request: Request, logprobs: bool) -> Reply:
         # Each of a temperature, a seed, `n`, a schema and a token cap is refused, ignored or
         # harmful on some server, so none is sent.
         body: dict[str, Any] = {"model": self._model, "messages": [*map(dict, request.messages)]}
-        logprobs = request.logprobs and self.gives_logprobs
         if logprobs:
             body |= {"logprobs": True, "top_logprobs": TOP_LOGPROBS}
         try:
-            response = await self._post(encode(body))
+            response = await self._post(client, encode(body))
         except _Oversized:
             return Reply("", fault=TOO_LONG)
         completion = read_completion(response.content)
         reply = completion.reply() if response.is_success else None
         if reply is None:
-            fault = failure(
+            raise failure(
                 completion.error_status() if response.is_success else response.status_code,
                 response.content,
                 response.headers,
@@ -98,26 +119,17 @@ class ServerSession:
                 endpoint=self._endpoint,
                 sent_logprobs=logprobs,
             )
-            if isinstance(fault, Amended):
-                self.gives_logprobs = False
-            raise fault
         if _prompt_was_cut(request, reply, completion):
             raise Outage(
                 f"Ollama at {self._endpoint.host} cut the prompt to {reply.input_tokens:,} tokens; "
                 "raise its OLLAMA_CONTEXT_LENGTH"
             )
-        if logprobs and reply.logprobs is None and reply.fault is None:
-            self.gives_logprobs = False
         reply.cost = cost_of(completion.usage, self._model, self._endpoint.url)
         return reply
 
-    async def _post(self, content: bytes) -> httpx2.Response:
-        if self._client is None:
-            self._client = self._connect()
+    async def _post(self, client: openai.AsyncOpenAI, content: bytes) -> httpx2.Response:
         try:
-            return await self._client.post(
-                "/chat/completions", cast_to=httpx2.Response, content=content
-            )
+            return await client.post("/chat/completions", cast_to=httpx2.Response, content=content)
         except openai.APIStatusError as error:
             return error.response
         except openai.APIConnectionError as error:
