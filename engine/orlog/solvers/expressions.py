@@ -5,15 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import reduce
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
 
 from orlog.errors import Rejected
 from orlog.solvers import exact
-
-if TYPE_CHECKING:
-    from lark import Tree
-
-Node: TypeAlias = "Tree[Any]"
+from orlog.solvers.syntax import Node
 
 _SPELLINGS = {
     spelling: operation

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Protocol
 
 from orlog.errors import Rejected
 from orlog.files import GRAMMARS
@@ -18,6 +19,20 @@ MAX_DEPTH = 100
 """How deep a parse tree may be, so that recursion over it is safe."""
 
 _SHOWN = 60
+
+
+class Node(Protocol):
+    """A parse tree. The grammar fixes which children are tokens and which are trees."""
+
+    data: str
+    children: list[Any]
+
+    @property
+    def meta(self) -> Any: ...
+
+    def iter_subtrees(self) -> Iterator[Node]: ...
+
+    def find_data(self, data: str) -> Iterator[Node]: ...
 
 
 @cache
@@ -55,7 +70,7 @@ def rejection(reason: str, source: str, offset: int) -> Rejected:
     return Rejected(f"{reason} on line {line}:\n{shown}\n{' ' * len(before)}^")
 
 
-def written(tree: Tree[Token], source: str) -> str:
+def written(tree: Node, source: str) -> str:
     """Return the part of `source` that `tree` was parsed from, on one line."""
     return " ".join(source[tree.meta.start_pos : tree.meta.end_pos].split())
 

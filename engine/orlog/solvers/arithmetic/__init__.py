@@ -11,9 +11,9 @@ from orlog.solvers.arithmetic.prompts import prompt_for
 from orlog.solvers.arithmetic.quantities import numbers_in
 from orlog.solvers.base import Solution, Task
 from orlog.solvers.exact import simplest
-from orlog.solvers.expressions import Node
 from orlog.solvers.isolated import GaveUp, isolated
 from orlog.solvers.results import asks_yes_or_no, solves_again, truth_rows
+from orlog.solvers.syntax import Node
 
 
 class Arithmetic:

@@ -9,8 +9,8 @@ import z3
 
 from orlog.errors import Rejected
 from orlog.solvers.arithmetic.program import Program, Question
-from orlog.solvers.expressions import Node
 from orlog.solvers.smt import Search, SymbolicEvaluator, python_value, term_of, truth
+from orlog.solvers.syntax import Node
 
 _UNSAID = object()
 

@@ -127,7 +127,7 @@ def _expression_pattern(text: str) -> str | None:
 
 def _line_items(bill: str) -> list[str]:
     """Return a bill's numbers, with "3 nights at 120" as one: a small model drops the count."""
-    items = []
+    items: list[str] = []
 
     def take(match: re.Match[str]) -> str:
         counts = numbers_in(match["count"]).values()

@@ -64,10 +64,11 @@ def _asked(problem: Problem, task: Task) -> list[tuple[str, Any]]:
         return [known[name.lower()] for name in task.outputs]
     if problem.asked:
         return problem.asked
-    for name in ("answer", *task.outputs):
+    is_list = list_item_type(task) is not None
+    for name in ("answer", *(() if is_list else task.outputs)):
         if name.lower() in known:
             return [known[name.lower()]]
-    if len(problem.variables) == 1 or task.args or list_item_type(task) is not None:
+    if len(problem.variables) == 1 or task.args or is_list:
         return list(problem.variables.items())
     raise Rejected("Say what is asked, as in: find x")
 

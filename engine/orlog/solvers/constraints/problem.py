@@ -12,9 +12,9 @@ import z3
 from orlog.errors import Rejected
 from orlog.solvers import exact
 from orlog.solvers.constraints.places import read_place
-from orlog.solvers.expressions import Node, flattened
+from orlog.solvers.expressions import flattened
 from orlog.solvers.smt import SymbolicEvaluator, number, truth
-from orlog.solvers.syntax import parse, written
+from orlog.solvers.syntax import Node, parse, written
 
 MAX_VARIABLES = 500
 
@@ -56,7 +56,8 @@ class Problem(SymbolicEvaluator):
         self._orders: dict[str, tuple[str, ...]] = {}
         self._scales: dict[tuple[str, ...], str] = {}
         self._source = source
-        for self._statement in parse("constraints", source).children:
+        tree: Node = parse("constraints", source)
+        for self._statement in tree.children:
             try:
                 self.value(self._statement)
             except Rejected as reason:

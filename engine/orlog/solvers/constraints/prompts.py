@@ -8,7 +8,6 @@ from orlog.prompt import Prompt
 from orlog.solvers.base import Task
 from orlog.solvers.constraints.places import DIRECTIONS, ORDINALS
 from orlog.solvers.results import asks_yes_or_no
-from orlog.terms import Term
 
 _INSTRUCTIONS = (
     "Translate the text into constraints, one a line. Do not solve it: a solver will. Declare "

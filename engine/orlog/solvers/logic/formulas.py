@@ -8,10 +8,12 @@ from functools import reduce
 from typing import Any
 
 import z3
+from lark import Tree
 
 from orlog.errors import Rejected
 from orlog.solvers import exact
-from orlog.solvers.expressions import Node, operation_of
+from orlog.solvers.expressions import operation_of
+from orlog.solvers.syntax import Node
 
 _CONNECTIVES: dict[str, Any] = {
     "IFF": lambda *parts: reduce(lambda left, right: left == right, parts),
@@ -93,10 +95,13 @@ class Translator:
         if first.data == "negation":
             return z3.Not(self._literal(others, rest, scope))
         bound = {name: z3.FreshConst(self._sort) for name in sorted(_bound([first]))}
-        body = self._chain([type(first)("literal", others), *rest], {**scope, **bound})
+        body = self._chain([Tree("literal", others), *rest], {**scope, **bound})
         return (z3.ForAll if first.data == "universal" else z3.Exists)(list(bound.values()), body)
 
     def _relation(self, relation: str, left: Node, right: Node, scope: Scope) -> Any:
+        if relation in ("<", ">"):
+            # Under a quantifier, Z3 finds counter-examples for this form but not for a strict one.
+            return z3.And([self._relation(r, left, right, scope) for r in (f"{relation}=", "!=")])
         if relation not in "∈∉":
             return exact.PLAIN[relation](self._term(left, scope), self._term(right, scope))
         if right.data == "collection":

@@ -21,9 +21,9 @@ _EXAMPLES = (
     ),
     (
         "Omar is a baker or a tailor. If someone is a tailor and lives in Leeds, they know Pia. "
-        "Omar lives in Leeds. Omar is not a baker. So, Omar does not know Pia.",
+        "Omar does not live in York. So, Omar knows Pia.",
         "Baker(omar) | Tailor(omar)\nall x. (Tailor(x) & LivesIn(x, leeds) -> Knows(x, pia))\n"
-        "LivesIn(omar, leeds)\n-Baker(omar)\n-Knows(omar, pia)",
+        "-LivesIn(omar, york)\nKnows(omar, pia)",
     ),
 )
 

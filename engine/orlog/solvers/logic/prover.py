@@ -7,12 +7,12 @@ import z3
 from orlog.errors import Rejected
 from orlog.solvers.logic.formulas import Translator
 from orlog.solvers.smt import Search
-from orlog.solvers.syntax import MAX_DEPTH, parse, written
+from orlog.solvers.syntax import MAX_DEPTH, Node, parse, written
 
 
 def judge(source: str, seconds: float) -> tuple[str, str]:
     """Return `entailed`, `refuted` or `open`, and the evidence. This runs in a worker."""
-    tree = parse("logic", source)
+    tree: Node = parse("logic", source)
     translator = Translator(tree)
     try:
         *premises, conclusion = map(translator.line, tree.children)
