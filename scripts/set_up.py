@@ -84,7 +84,8 @@ async def install_programs(prefix, extra):
 def install_packages(prefix, uv, compiler):
     python = prefix / "bin" / "python"
     env = {**os.environ, "PATH": f"{prefix / 'bin'}{os.pathsep}{os.environ['PATH']}"}
-    env.update(CC=str(compiler), UV_SYSTEM_CERTS="1", UV_CONSTRAINT="python.txt")
+    # GCC 15 and later default to C23, in which janus does not compile.
+    env.update(CC=f"{compiler} -std=gnu17", UV_SYSTEM_CERTS="1", UV_CONSTRAINT="python.txt")
     if "PIP_INDEX_URL" in env:
         env.setdefault("UV_DEFAULT_INDEX", env["PIP_INDEX_URL"])
     for name in ("PYTHONHOME", "SWI_HOME_DIR"):
@@ -111,6 +112,7 @@ def build(prefix, stamp):
 
 
 def main(prefix, stamp):
+    prefix.parent.mkdir(parents=True, exist_ok=True)
     with prefix.with_suffix(".lock").open("w") as lock:
         os.set_inheritable(lock.fileno(), True)
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -124,5 +126,7 @@ if __name__ == "__main__":
         main(Path(sys.argv[1]), sys.argv[2])
     except KeyboardInterrupt:
         sys.exit("Set-up was interrupted. The next ./run starts it again.")
+    except subprocess.CalledProcessError:
+        sys.exit("Set-up failed, for the reason above. The next ./run starts it again.")
     except Exception as error:
         sys.exit(f"Set-up failed: {error}\nCheck the network and the disk, then use ./run again.")

@@ -40,6 +40,11 @@ def test_a_model_leaves_no_thread_or_file(ask, closed):
         assert psutil.Process().num_fds() <= files
 
 
+def test_a_call_outlives_the_last_reference_to_its_model(server, submit):
+    call = submit(open_model("scripted", base_url=server.url))
+    assert call.result().text == "yes"
+
+
 def test_closing_cancels_the_calls_in_flight(server, connect, submit):
     server.script = in_turn(HANG)
     model = connect()

@@ -12,7 +12,8 @@ from orlog.files import cache_folder
 from orlog.models.process import POLL, Tethered, run
 
 INSTALL_OLLAMA = (
-    "Install it from https://ollama.com/download or with `conda install -c conda-forge ollama`."
+    "Install Ollama 0.24 or later from https://ollama.com/download "
+    "or with `conda install -c conda-forge ollama`."
 )
 _SETTINGS = {
     "OLLAMA_KEEP_ALIVE": "30m",

@@ -54,7 +54,11 @@ class RemoteModel(ABC):
                 self._open = (session, Loop(session.close), os.getpid())
                 self._close = weakref.finalize(self, _close_if_ours, *self._open[1:])
             session, loop, _ = self._open
-            return loop.submit(session.call(request, may_retry))
+            return loop.submit(self._call(session, request, may_retry))
+
+    async def _call(self, session: Session, request: Request, retry: Callable[[], bool]) -> Reply:
+        # A call holds the model, so that one which is dropped closes only after its last call.
+        return await session.call(request, retry)
 
     def close(self) -> None:
         with self._lock:
