@@ -12,10 +12,12 @@ import psutil
 
 _SMALL_MACHINE = 8
 """With this many cores free, Ollama's own choice stands."""
-_SHORTEST_WINDOW = 3.0
-_QUIET_SECONDS = 20.0
-"""A change reloads the model and empties its prompt cache, so threads are regained slowly."""
-_NOISE = 0.25
+# A change reloads the model and empties its prompt cache, so short bursts are ridden out, and
+# each time that threads are regained, the next time needs a quiet spell twice as long.
+_SHORTEST_WINDOW = 6.0
+_FIRST_QUIET_SPELL = 15.0
+_NOISE = 0.4
+"""The share of a core that others may use before it counts as taken."""
 
 
 def threads_for(busy: float, logical: int, physical: int) -> int | None:
@@ -34,6 +36,7 @@ class Threads:
         self._mark = self._reading()
         self._count: int | None = None
         self._crowded_at: float | None = None
+        self._quiet_spell = _FIRST_QUIET_SPELL
 
     def count(self) -> int | None:
         """Return the number of threads for the next call, or None for Ollama's choice."""
@@ -43,9 +46,12 @@ class Threads:
         self._mark = (now, after)
         wanted = threads_for((after - before) / (now - then), self._logical, self._physical)
         more = (wanted or math.inf) > (self._count or math.inf)
-        if not more or self._crowded_at is None or now - self._crowded_at > _QUIET_SECONDS:
-            self._count, self._crowded_at = wanted, now
-        return self._count
+        if more and self._crowded_at is not None:
+            if now - self._crowded_at < self._quiet_spell:
+                return self._count
+            self._quiet_spell *= 2
+        self._count, self._crowded_at = wanted, now
+        return wanted
 
     def _reading(self) -> tuple[float, float]:
         machine = psutil.cpu_times()
