@@ -13,13 +13,16 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from orlog.errors import Rejected
 from orlog.solvers import builtin_solver
 from orlog.solvers.base import Task
 from orlog.solvers.isolated import GaveUp, TimedOut
 from orlog.solvers.syntax import parse
-from orlog.terms import Term
+from orlog.terms import Term, Var
+
+TESTS = Path(__file__).parents[1] / "tests"
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,34 @@ TARGETS = {
             "order a, b, c; a is left of b; c is not second last; A: a = 1; B: b is next to c",
             "[a, b] ins 1..3.\nt = a ^ 2 + count(a > 1, b > 1); t not in 0..9 or a = b and b #< 2;"
             "minimize -t; find t",
+        ],
+    ),
+    "planner": Target(
+        "pddl",
+        [
+            Task("", outputs=outputs, args=["lifts.pddl"], folder=TESTS / "solvers")
+            for outputs in ({"A": None}, {})
+        ],
+        [
+            "(:init (lift-at lobby) (waits a lobby) (locked b)) (:goal (waits a c) (not (alarm)))",
+            "(define (problem p) (:domain d) (:objects a - guest p - porter b c - floor x) ; c\n"
+            "(:init (lift-at b) (waits a c) (aboard p) (not (alarm)) (= (total-cost) 0))\n"
+            "(:goal (and (forall (?p - person) (imply (aboard ?p) (or (= ?p a) (alarm))))\n"
+            "(exists (?f - floor ?x) (waits a ?f)) ())) (:metric minimize (total-cost)))",
+        ],
+    ),
+    "rules": Target(
+        "clauses",
+        [
+            Task("", outputs={"A": None}, goal=Term("p", [3, Var("A")])),
+            Task("", goal=Term("p", ["a", "b"])),
+        ],
+        [
+            "p(0, []). p(N, [N|T]) :- integer(N), N > 0, M is N - 1, p(M, T). % c",
+            ":- table p/2.\ne(a, b). e(b, 3). e(3, 'it''s'). p(X, Y) :- p(X, Z), e(Z, Y) ; e(X, Y).",
+            'p(X, Y) :- findall(K-"s", member(K, [X, 1r3, -2.5]), L), \\+ L = [], length(L, Y).',
+            "p(X, Y) :- ( atom(X) -> dif(X, Y) ; aggregate_all(sum(N), between(1, X, N), S), "
+            "setof(V, W^select(V, [S, 2], W), [F|_]), Y is max(F, 2 ** 3) mod 5 ).",
         ],
     ),
 }

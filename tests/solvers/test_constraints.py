@@ -65,6 +65,7 @@ def test_result_is_what_all_solutions_agree_on(source, expected):
         ("order a, b; a < b; A: a = 1; B: b = 2", "options A and B"),
         ("x in 1..9; x < y", "y has no domain.*It is in: x < y"),
         ("x, y in 1..9; x < y", "Say what is asked"),
+        ("x in {a, b}; a != b", "mentions no variable"),
         ("x in 9..1", "interval"),
         ("x in 1..9; x + 1", "condition"),
         ("x in {a, b}; x = 0", "named value is used as a number"),
@@ -113,13 +114,14 @@ def test_no_rota_is_false_with_just_the_rules_in_conflict():
         mon != ann  # Ann is away
         wed = ann
         tue = bob
-        count([mon, tue, wed], bob) <= 1"""
+        # Bob works one day at most
+        count(bob) <= 1"""
     solution = SOLVER.solve(source, ROTA)
     assert solution.rows == []
     assert solution.evidence.splitlines()[1:] == [
         "mon != ann  # Ann is away",
         "tue = bob",
-        "count([mon, tue, wed], bob) <= 1",
+        "count(bob) <= 1  # Bob works one day at most",
     ]
 
 

@@ -62,8 +62,7 @@ class Problem(SymbolicEvaluator):
                 self.value(self._statement)
             except Rejected as reason:
                 raise Rejected(f"{reason} It is in: {self._text()[:120]}") from None
-            for condition in self.defined():
-                self._rule(condition)
+            self.rules += [Rule(self._text(), condition) for condition in self.defined()]
 
     def rank(self, choice: Choice, names: Sequence[str]) -> Any:
         """Return the position of a choice among `names`, as a term."""
@@ -165,6 +164,8 @@ class Problem(SymbolicEvaluator):
         if name.lower() != "count":
             return super().on_call(name, *arguments)
         items = [self.value(argument) for argument in arguments]
+        if len(items) == 1 and self._is_literal(arguments[0]) and isinstance(items[0], Choice):
+            items.insert(0, [v for v in self.variables.values() if isinstance(v, Choice)])
         if len(items) > 1 and not (z3.is_bool(items[-1]) or isinstance(items[-1], bool | list)):
             items = [self.operate("==", item, items[-1]) for item in flattened(items[:-1])]
         return self.fold("+", [truth(item) for item in flattened(items)])
@@ -173,7 +174,10 @@ class Problem(SymbolicEvaluator):
         if not any(isinstance(operand, Choice) for operand in operands):
             return super().operate(operation, *operands)
         if operation in ("==", "!="):
-            return exact.PLAIN[operation](*_alike(operands))
+            terms = _alike(operands)
+            if all(map(z3.is_int_value, terms)):
+                return exact.PLAIN[operation](*(term.as_long() for term in terms))
+            return exact.PLAIN[operation](*terms)
         if operation not in ("<", "<=", ">", ">="):
             raise Rejected("A named value is used as a number.")
         _alike(operands)
@@ -235,13 +239,16 @@ class Problem(SymbolicEvaluator):
         return is_named or node.data == "number"
 
     def _rule(self, condition: Any) -> None:
-        if condition is False:
-            raise Rejected("A constraint is false whatever the variables are.")
+        if isinstance(condition, bool):
+            raise Rejected("A constraint mentions no variable.")
         self.rules.append(Rule(self._text(), truth(condition)))
 
     def _text(self) -> str:
-        rest = self._source[self._statement.meta.end_pos :].partition("\n")[0].lstrip(" .;\t")
-        comment = f"  {rest.strip()}" if rest.startswith("#") else ""
+        """Return the current statement, with the comment beside it or else just above it."""
+        start, end = self._statement.meta.start_pos, self._statement.meta.end_pos
+        beside = self._source[end:].partition("\n")[0].strip(" .;\t")
+        above = self._source[:start].rstrip().rpartition("\n")[2].strip()
+        comment = next((f"  {line}" for line in (beside, above) if line.startswith("#")), "")
         return written(self._statement, self._source) + comment
 
 

@@ -12,38 +12,49 @@ from orlog.solvers.results import asks_yes_or_no
 _INSTRUCTIONS = (
     "Translate the text into constraints, one a line. Do not solve it: a solver will. Declare "
     "each variable first: x, y in 1..9 or x, y in {red, blue} or order x, y, z. Constraints use "
-    "= != < <= + - * and or not -> all_different(x, y) count([x, y], red) abs sum, "
-    "and minimize or maximize. End with find and what is asked, or with one line for each option."
+    "= != < <= + - * and or not -> all_different(x, y) count([x, y], red) count(red) abs sum, "
+    "and minimize or maximize. End with find and what is asked, or with one line for each option. "
+    "With neither, every variable is found."
 )
-_PUZZLE_EXAMPLES = (
-    (
-        "Two digits add up to 11, and the first is 3 more than the second. What is the first?",
-        "a, b in 0..9\na + b = 11\na = b + 3\nfind a",
-    ),
-    (
-        "Ida, Omar and Pia each keep a different pet: a cat, a dog or a fish. Ida has no dog. "
-        "Pia has neither a dog nor a cat. Which pet has Ida?",
-        "ida, omar, pia in {cat, dog, fish}\nall_different(ida, omar, pia)\nida != dog\n"
-        "pia != dog\npia != cat\nfind ida",
-    ),
+_PUZZLES = (
+    {
+        "There are two digits.": "a, b in 0..9",
+        "They add up to 11.": "a + b = 11",
+        "The first is 3 more than the second.": "a = b + 3",
+        "What is the first?": "find a",
+    },
+    {
+        "Ida, Omar and Pia each keep a different pet: a cat, a dog or a fish.": (
+            "ida, omar, pia in {cat, dog, fish}\nall_different(ida, omar, pia)"
+        ),
+        "Ida has no dog.": "ida != dog",
+        "Pia has neither a dog nor a cat.": "pia != dog\npia != cat",
+        "Which pet has Ida?": "find ida",
+    },
 )
-_YES_OR_NO_EXAMPLE = (
-    "Ida, Omar and Pia queue. Ida is before Pia, and Omar is after Pia. Is Omar last?",
-    "order ida, omar, pia\nida is before pia\nomar is after pia\nfind omar is last",
-)
-_SCHEDULE_EXAMPLES = (
-    (
-        "Ida or Omar takes each of the talks: intro, demo, close. Ida cannot take demo. "
-        "Omar takes at most 2 talks. Intro and close have different people.",
-        "intro, demo, close in {ida, omar}\ndemo != ida\ncount([intro, demo, close], omar) <= 2\n"
-        "intro != close\nfind intro, demo, close",
-    ),
-    (
-        "One of Pia, Raj and Sam covers each of Fri, Sat and Sun. Raj must cover Sun. "
-        "Pia is away on Fri. Sam is away on Sat. Pia covers at least 1 day.",
-        "fri, sat, sun in {pia, raj, sam}\nsun = raj\nfri != pia\nsat != sam\n"
-        "count([fri, sat, sun], pia) >= 1\nfind fri, sat, sun",
-    ),
+_YES_OR_NO = {
+    "Ida, Omar and Pia stand in a queue.": "order ida, omar, pia",
+    "Ida is before Pia, and Omar is after Pia.": "ida is before pia\nomar is after pia",
+    "Is Omar last?": "find omar is last",
+}
+_SCHEDULES = (
+    {
+        "Ida or Omar gives each of three talks: intro, demo, close.": (
+            "intro, demo, close in {ida, omar}"
+        ),
+        "Ida cannot give the demo.": "demo != ida",
+        "Omar gives at most 2 talks.": "count(omar) <= 2",
+        "The intro and the close have different speakers.": "intro != close",
+    },
+    {
+        "One of Pia, Raj and Sam covers each of Fri, Sat and Sun.": (
+            "fri, sat, sun in {pia, raj, sam}"
+        ),
+        "Pia is away on Fri.": "fri != pia",
+        "Raj must cover Sun.": "sun = raj",
+        "Sam covers at least 1 day.": "count(sam) >= 1",
+        "Raj is off on Sat.": "sat != raj",
+    },
 )
 _ORDER_EXAMPLES = (
     (
@@ -70,8 +81,9 @@ _ORDER_EXAMPLES = (
 )
 _NAMES = r"[a-z]\w*(, [a-z]\w*)*"
 _DECLARATION = rf"({_NAMES} in (-?[0-9]+\.\.[0-9]+|\{{\w+(, \w+)*\}})|order {_NAMES})"
-_ANY_PROBLEM = rf"{_DECLARATION}(\n[\w ,.:()\[\]{{}}=!<>+*/%-]+)+"
+_STATEMENTS = r"(\n[\w ,.:()\[\]{}=!<>+*/%-]+)"
 _MAX_WORDS = 150
+_MAX_SENTENCES = 40
 
 
 def prompt_for(task: Task) -> Prompt:
@@ -79,10 +91,24 @@ def prompt_for(task: Task) -> Prompt:
     room = min(200 + len(task.text), 6_000)
     if pattern := _order_pattern(task):
         return Prompt(_INSTRUCTIONS, _ORDER_EXAMPLES, task.text, room, pattern)
-    examples = [*(_SCHEDULE_EXAMPLES if task.args else _PUZZLE_EXAMPLES)]
-    examples += [_YES_OR_NO_EXAMPLE] if asks_yes_or_no(task) and not task.args else []
+    worked = [*(_SCHEDULES if task.args else _PUZZLES)]
+    worked += [_YES_OR_NO] if asks_yes_or_no(task) and not task.args else []
+    examples = [
+        (" ".join(clues), "\n".join(f"# {clue}\n{lines}" for clue, lines in clues.items()))
+        for clues in worked
+    ]
     wanted = f"\nFind: {', '.join(task.outputs)}" if len(task.outputs) > 1 else ""
-    return Prompt(_INSTRUCTIONS, examples, task.text + wanted, room, _ANY_PROBLEM)
+    return Prompt(_INSTRUCTIONS, examples, task.text + wanted, room, _sentence_pattern(task.text))
+
+
+def _sentence_pattern(text: str) -> str | None:
+    """Have the model translate under a copy of each sentence, so that it drops and adds none."""
+    sentences = re.split(r"(?<=[.?!]) +|\s*\n\s*", re.sub(r'["\\]', "", text).strip())
+    if len(sentences) > _MAX_SENTENCES:
+        return None
+    first, *others = (re.escape(f"# {sentence}") for sentence in sentences)
+    rest = "".join(f"\n{comment}{_STATEMENTS}{{0,8}}" for comment in others)
+    return f"{first}\n{_DECLARATION}{_STATEMENTS}{{0,{8 if others else 40}}}{rest}"
 
 
 def _order_pattern(task: Task) -> str | None:

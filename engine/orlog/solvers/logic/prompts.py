@@ -5,14 +5,18 @@ from orlog.solvers.base import Task
 
 _INSTRUCTIONS = (
     "Translate the text into first-order logic. Write one formula for each premise, then one for "
-    "the conclusion in question, each on its own line. Do not say whether it follows: a prover "
-    "will. Use all x. exists x. & | - -> <-> xor = != < >, and spell each name the same way "
-    "throughout."
+    "the conclusion, each on its own line. Write the conclusion as it is given, true or not: a "
+    "prover will judge it. Use all x. exists x. & | - -> <-> xor = != < >, and spell each name "
+    "the same way throughout."
 )
 _EXAMPLES = (
     (
         "Every violinist is a musician. Ida is a violinist. Does it follow that Ida is a musician?",
         "all x. (Violinist(x) -> Musician(x))\nViolinist(ida)\nMusician(ida)",
+    ),
+    (
+        "No wasp is a pet. Zig is a wasp. Does it follow that Zig is a pet?",
+        "all x. (Wasp(x) -> -Pet(x))\nWasp(zig)\nPet(zig)",
     ),
     (
         "Premises: No ferry is fast. Some boats are ferries. Conclusion: All boats are fast.",
@@ -28,7 +32,7 @@ _EXAMPLES = (
 )
 
 _TERM = r"[a-z0-9]\w*"
-_ATOM = rf"-?([A-Z]\w*\({_TERM}(, {_TERM})*\)|([A-Z]\w*\({_TERM}\)|{_TERM}) (=|!=|[<>]=?) {_TERM})"
+_ATOM = rf"-?([A-Z]\w*\({_TERM}(, {_TERM})*\)|([A-Z]\w*\({_TERM}\)|[xyz]) (=|!=|[<>]=?) {_TERM})"
 _CONNECTIVE = r" (&|\||->|<->|xor) "
 _QUANTIFIERS = r"(-?(all|exists) [xyz]\. )*"
 _PART = rf"({_ATOM}|{_QUANTIFIERS}-?\({_ATOM}({_CONNECTIVE}{_ATOM})*\))"
