@@ -92,7 +92,7 @@ TARGETS = {
         ],
         [
             "p(0, []). p(N, [N|T]) :- integer(N), N > 0, M is N - 1, p(M, T). % c",
-            ":- table p/2.\ne(a, b). e(b, 3). e(3, 'it''s'). p(X, Y) :- p(X, Z), e(Z, Y) ; e(X, Y).",
+            ":- table p/2.\ne(a, b). e(b, 3). e(3, 'i''s'). p(X, Y) :- p(X, Z), e(Z, Y) ; e(X, Y).",
             'p(X, Y) :- findall(K-"s", member(K, [X, 1r3, -2.5]), L), \\+ L = [], length(L, Y).',
             "p(X, Y) :- ( atom(X) -> dif(X, Y) ; aggregate_all(sum(N), between(1, X, N), S), "
             "setof(V, W^select(V, [S, 2], W), [F|_]), Y is max(F, 2 ** 3) mod 5 ).",

@@ -180,7 +180,7 @@ def _head(clause: Clause) -> Indicator:
     name, arity = head = indicator(clause.head)
     reserved = head in BUILT_IN or head in CONTROL or name in _HOOKS or name.startswith("prolog_")
     if reserved or not re.fullmatch(r"[a-z]\w*", name):
-        raise Rejected(f"{prolog_text(name)}/{arity} cannot be defined. Choose another name.")
+        raise Rejected(f"{prolog_text(name)[:60]}/{arity} cannot be defined. Choose another name.")
     return head
 
 
@@ -201,7 +201,7 @@ def _not_allowed(called: Indicator, allowed: Collection[Indicator]) -> str:
         return "A cut is not allowed. Use ( Condition -> Then ; Else )."
     others = [f"{name}/{count}" for other, count in sorted(allowed) if other == name]
     hint = f" There is {' and '.join(others)}." if others else ""
-    return f"{prolog_text(name)}/{arity} is not defined, or not allowed.{hint}"
+    return f"{prolog_text(name)[:60]}/{arity} is not defined, or not allowed.{hint}"
 
 
 def _check_expression(value: Value) -> None:

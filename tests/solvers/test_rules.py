@@ -123,7 +123,7 @@ def test_recheck_refuses_other_rows():
 
 def test_a_list_narrows_what_the_model_sees_and_calls():
     question = task("p", "unnamed", args=[[Term("/", ["edge", 2])]])
-    assert SOLVER.prompt(question).question == "Given: edge/2\nTask: text\nDefine: p(Arg1, R)"
+    assert SOLVER.prompt(question).question == "Given: edge(A, B)\nTask: text\nDefine: p(Arg1, R)"
     with pytest.raises(Rejected, match="private/1 is not defined"):
         SOLVER.solve("p(_, R) :- private(R).", question)
     with pytest.raises(SpecError, match="edge/3 in solver"):

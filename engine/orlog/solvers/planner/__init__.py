@@ -9,7 +9,7 @@ from pathlib import Path
 from orlog.errors import DataError, Rejected, SpecError
 from orlog.prompt import Prompt
 from orlog.solvers.base import Solution, Task
-from orlog.solvers.isolated import GaveUp
+from orlog.solvers.isolated import GaveUp, TimedOut
 from orlog.solvers.planner.downward import search
 from orlog.solvers.planner.pddl import Formula, Problem, formula_text, load_domain, parse_problem
 from orlog.solvers.planner.prompt import problem_prompt
@@ -37,10 +37,7 @@ class Planner:
 
     def solve(self, source: str, task: Task) -> Solution:
         problem = self._problem(source, task)
-        try:
-            steps = _checked_plan(problem, task.seconds)
-        except TimeoutError as error:
-            raise GaveUp(str(error)) from None
+        steps = _checked_plan(problem, task.seconds)
         if steps is None:
             return Solution([], _NO_PLAN, key=str(problem))
         row: list[Value] = [_terms(steps)] if task.outputs else []
@@ -76,7 +73,10 @@ SOLVER = Planner()
 
 def plan(domain_file: Value, problem_text: Value, *, folder: Path, seconds: float) -> list[Value]:
     """Return a validated plan. Raise `Rejected` if provably none, `TimeoutError` if unknown."""
-    steps = _checked_plan(_given_problem(domain_file, problem_text, folder), seconds)
+    try:
+        steps = _checked_plan(_given_problem(domain_file, problem_text, folder), seconds)
+    except GaveUp as error:
+        raise TimeoutError(str(error)) from None
     if steps is None:
         raise Rejected(_NO_PLAN)
     return _terms(steps)
@@ -91,15 +91,16 @@ def valid_plan(
 
 @lru_cache(maxsize=64)  # The samples of one vote mostly state the same problem.
 def _checked_plan(problem: Problem, seconds: float) -> Sequence[Formula] | None:
+    found = search(problem.domain.text, str(problem), seconds=seconds)
+    if found is None:
+        return None
     try:
-        found = search(problem.domain.text, str(problem), seconds=seconds)
-        if found is None:
-            return None
         steps = plan_steps(found)
         validate(problem, steps, seconds=seconds)
+    except TimeoutError as error:
+        raise TimedOut(str(error)) from None
     except Rejected as error:
-        # Neither a limit nor a faulty plan shows that there is no plan.
-        raise TimeoutError(f"The planner could not tell. {error}") from None
+        raise GaveUp(f"Fast Downward's plan is not valid. {error}") from None
     return steps
 
 

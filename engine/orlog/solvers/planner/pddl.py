@@ -137,7 +137,13 @@ def _domain(text: str) -> Domain:
         for name, parent in _typed(section.children[0])
     }
     supertypes = {kind: _above(kind, parents) for kind in {"object", *parents, *parents.values()}}
-    domain = Domain(str(tree.children[0]), text, supertypes, {}, {}, {})
+    complete = text
+    for section in _sections(tree, "types")[-1:]:
+        # PDDL lets a type be named only as another's parent, but Fast Downward does not.
+        implied = " ".join(sorted(supertypes.keys() - parents.keys() - {"object"}))
+        end = section.meta.end_pos - 1
+        complete = f"{text[:end]} {implied}{text[end:]}"
+    domain = Domain(str(tree.children[0]), complete, supertypes, {}, {}, {})
     reader = _Reader(text, domain)
     for section in _sections(tree, "constants"):
         reader.declare(section.children[0])
@@ -193,6 +199,8 @@ class _Reader:
                 return ("=", *(self._term(str(x), "object", scope, tree) for x in tree.children))
             case "forall" | "exists":
                 variables = self.typed(tree.children[0])
+                if not 0 < len(variables) == len(dict(variables)):
+                    raise self.fault("A quantifier needs variables, each named once,", tree)
                 body = self.formula(tree.children[1], {**scope, **dict(variables)})
                 return (str(tree.data), variables, body)
         parts = (self.formula(child, scope) for child in tree.children)

@@ -28,7 +28,7 @@ _NAME = "[a-z][a-z0-9_-]*"
 
 
 def problem_prompt(text: str, domain: Domain) -> Prompt:
-    """Return the prompt for the task in `text`. It shows the domain's vocabulary, not its actions."""
+    """Return the prompt for the task in `text`. It shows none of the domain's actions."""
     types = sorted(domain.supertypes.keys() - {"object"})
     predicates = [
         f"({name} {typed_text(parameters)})" if parameters else f"({name})"

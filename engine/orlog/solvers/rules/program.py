@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from orlog.clauses import (
-    BUILT_IN,
     CONTROL,
     LIBRARY,
     Clause,
@@ -73,7 +72,7 @@ class Program:
         called = indicator(goal)
         if called in self.clauses:
             return Term("recursive" if self._recursive(called) else "defined", [goal])
-        if called in self.given or called not in BUILT_IN | LIBRARY:
+        if called in self.given:
             return Term("given", [goal])
         if expressions := evaluated(goal):
             return Term(",", (Term("arithmetic", [list(expressions)]), goal))
@@ -88,16 +87,24 @@ class Program:
         if len(named) > len(set(named)):
             return False
         for goal in _conjuncts(clause.body):
-            match goal:
-                case "true" | "fail" | "false" | Term("is", (Var(), int() | float())):
-                    continue
-                case Term("=", (Var(), value) | (value, Var())) if not any(variables(value)):
-                    continue
+            if _constant(goal):
+                continue
             helper = self.clauses.get(indicator(goal), ())
             lookup = follow and len(helper) == 1 and goal == _conjuncts(clause.body)[0]
             if not (lookup and self._idle(helper[0], follow=False)):
                 return False
         return True
+
+
+def _constant(goal: Value) -> bool:
+    """Tell whether `goal` does no more than give a variable a value that is written out."""
+    if indicator(goal) == ("is", 2):
+        return isinstance(arguments(goal)[1], int | float)
+    if indicator(goal) == ("=", 2):
+        left, right = arguments(goal)
+        sides = ((left, right), (right, left))
+        return any(isinstance(one, Var) and not any(variables(other)) for one, other in sides)
+    return goal in ("true", "fail", "false")
 
 
 def _states(clause: Clause, goal: Value, recursive: bool) -> bool:

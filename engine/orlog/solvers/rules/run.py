@@ -16,7 +16,7 @@ from orlog.clauses import FUNCTIONS
 from orlog.errors import Rejected
 from orlog.files import PROLOG
 from orlog.solvers.base import SpecView
-from orlog.solvers.isolated import GaveUp, isolated
+from orlog.solvers.isolated import TimedOut, isolated
 from orlog.terms import Value
 from orlog.wire import Wire, decode, encode
 
@@ -44,7 +44,7 @@ def run(clauses: Sequence[Value], query: Value, spec: SpecView | None, *, second
                 break
         kind, value = result.result()
     if kind == "limit":
-        raise GaveUp(f"The clauses never finish, or give too many answers: {value[:200]}.")
+        raise TimedOut(f"The clauses never finish, or give too many answers: {value[:200]}.")
     if kind == "error":
         raise Rejected(f"The clauses raise an error: {value[:200]}.")
     return decode(value)
