@@ -9,7 +9,7 @@ from orlog.solvers.base import Solver
 SOLVERS = ("arithmetic", "logic", "constraints", "planner", "rules")
 """Each is a module or a package here, with an instance called SOLVER."""
 
-PREDICATES = {"valid_plan": "planner", "python_passes": "python_tests"}
+PREDICATES = {"valid_plan": "planner", "plan": "planner", "python_passes": "python_tests"}
 """The module of each checking function that specs can call as a predicate."""
 
 

@@ -57,14 +57,16 @@ class Solution:
     """Solutions with the same key vote together. By default, those with the same rows do."""
     weight: int = 1
     """How many votes this solution counts as."""
+    one_of_many: bool = False
+    """True if other answers are right too, as other plans are, so that this one refutes none."""
 
 
 class Solver(Protocol):
     """Turns an input that a model wrote into a result.
 
-    Three attributes are optional. `ahead_by` replaces the vote's default margin. `grade` is
-    "assumed" for a solver that checks nothing. `files(task)` returns the paths that results
-    depend on, so that editing one asks again.
+    Four attributes are optional. `ahead_by` replaces the vote's default margin, and `top_weight`
+    is the greatest weight of a solution. `grade` is "assumed" for a solver that checks nothing.
+    `files(task)` returns the paths that results depend on, so that editing one asks again.
     """
 
     @property

@@ -41,7 +41,8 @@ class Planner:
         if steps is None:
             return Solution([], _NO_PLAN, key=str(problem))
         row: list[Value] = [_terms(steps)] if task.outputs else []
-        return Solution([row], " ".join(map(formula_text, steps)), key=str(problem))
+        evidence = " ".join(map(formula_text, steps))
+        return Solution([row], evidence, key=str(problem), one_of_many=bool(task.outputs))
 
     def recheck(self, source: str, task: Task, solution: Solution) -> bool:
         try:

@@ -1,0 +1,5 @@
+"""`python -m orlog` is the command line."""
+
+from orlog.cli import main
+
+main()

@@ -1,0 +1,131 @@
+"""Re-checking every committed fact, with no model."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from orlog.bridges.solved import Solved
+from orlog.claim import Claim
+from orlog.errors import Rejected
+from orlog.grades import ASSUMED
+from orlog.options import Options
+from orlog.oracles import Oracles
+from orlog.query import running
+from orlog.question import unifiable
+from orlog.session import Session
+from orlog.solvers.base import Solution
+from orlog.terms import Term, Value
+from orlog.wire import decode, encode
+
+_BATCH = 500
+
+
+@dataclass(slots=True)
+class Audit:
+    """What an audit found. It is true if no fact failed."""
+
+    checked: int = 0
+    failures: list[tuple[Claim, str]] = field(default_factory=list)
+    retired: int = 0
+    """Facts whose oracle the spec no longer has, so that no query can use them."""
+
+    def __bool__(self) -> bool:
+        return not self.failures
+
+    def __str__(self) -> str:
+        lines = [f"FAILED {claim}: {why}" for claim, why in self.failures]
+        retired = f", {self.retired:,} of oracles that the spec no longer has" * bool(self.retired)
+        return "\n".join(
+            [*lines, f"{self.checked:,} facts checked, {len(lines):,} failed{retired}"]
+        )
+
+
+def audit(session: Session) -> Audit:
+    """Run each solved fact's solver, and each verified fact's guard, again."""
+    found = Audit()
+    texts = {(oracle.site.predicate, str(oracle.text)) for oracle in session.spec.oracles}
+    computed = {
+        oracle.site.predicate for oracle in session.spec.oracles if not isinstance(oracle.text, str)
+    }
+    with running(session, Options(offline=True), writes=False) as oracles:
+        session.refresh()
+        claims = (
+            claim
+            for claim in session.ledger.claims(f"grade > {ASSUMED}")
+            if claim.truth is not None
+        )
+        questions = (list(group) for _, group in itertools.groupby(claims, lambda claim: claim.id))
+        while batch := list(itertools.islice(questions, _BATCH)):
+            guarded = []
+            for group in batch:
+                assert group[0].question is not None
+                oracle = group[0].question.oracle
+                predicate = oracle.site.predicate
+                if (
+                    (predicate, oracle.text) not in texts
+                    and predicate not in computed
+                    and oracle.site.line
+                ):
+                    found.retired += len(group)
+                    continue
+                found.checked += len(group)
+                if oracle.guard == "verify" and group[0].truth:
+                    guarded += group
+                elif why := _solver_failure(oracles, group):
+                    found.failures += [(claim, why) for claim in group]
+            found.failures += _guard_failures(oracles, guarded, found)
+    return found
+
+
+def _solver_failure(oracles: Oracles, group: Sequence[Claim]) -> str | None:
+    question, certificate = group[0].question, group[0].certificate
+    assert question is not None
+    if "source" not in certificate or "solver" not in certificate:
+        return "it has no certificate"
+    arguments: Any = decode(certificate["arguments"])
+    bridge = oracles.asker.bridge(question.oracle, Term(certificate["solver"], arguments))
+    assert isinstance(bridge, Solved)
+    rows = [_row(claim) for claim in group if claim.truth]
+    source = certificate["source"]
+    try:
+        if bridge.solver.recheck(
+            source, bridge.task(question), Solution(rows, certificate["evidence"])
+        ):
+            return None
+        # The stored values have been through their types, and a check may have dropped some.
+        again = bridge.read(source, question).rows
+        if again is not None and bool(again) == bool(rows) and all(row in again for row in rows):
+            return None
+    except Rejected as rejection:
+        return f"its input is rejected: {rejection}"
+    return f"it does not follow from its input, {source[:200]}"
+
+
+def _row(claim: Claim) -> list[Value]:
+    assert claim.question is not None
+    values: dict[str, Value] = {}
+    unifiable(claim.question.claim(), claim.goal, values)
+    return [values.get(name, name) for name in claim.question.oracle.types]
+
+
+def _guard_failures(
+    oracles: Oracles, claims: Sequence[Claim], found: Audit
+) -> Iterator[tuple[Claim, str]]:
+    facts = [
+        ["guard", claim.certificate["guard"]]
+        if "guard" in claim.certificate
+        else encode(Term("claim", [claim.goal, claim.question and claim.question.oracle.text]))
+        for claim in claims
+    ]
+    statuses = oracles.session.spec.call(["recheck", facts], oracles.handle) if facts else []
+    for claim, status in zip(claims, statuses, strict=True):
+        if status == "gone":
+            found.checked, found.retired = found.checked - 1, found.retired + 1
+        elif status != "true":
+            yield (
+                claim,
+                "its guard rejects it" if status == "false" else "its guard cannot be decided",
+            )

@@ -1,0 +1,1 @@
+"""The ledger: every question, its samples and its verdict, in SQLite."""

@@ -1,0 +1,77 @@
+"""From a model's reply to the text or the data in it."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any
+
+from orlog.errors import Rejected
+
+_FENCE = re.compile(r"^[ \t]*(`{3,})[\w+-]*[ \t]*\r?\n(.*?)\r?\n?^[ \t]*\1[ \t]*\r?$", re.M | re.S)
+_WRAPPERS = ("**", "```", "`", "*", '"', "'")
+
+
+def payload(reply: str) -> str:
+    """Return a reply without its thinking, and the inside of its code fence if it has one."""
+    text = reply.strip()
+    if text.startswith("<think>"):
+        _, closed, text = text.partition("</think>")
+        if not closed:
+            raise Rejected("The reply ended while thinking.")
+        text = text.strip()
+    if 2 <= text.count("```") <= 200 and (fence := _FENCE.search(text)):
+        text = fence[2].strip("\r\n")
+    if not text:
+        raise Rejected("The reply was empty.")
+    return text
+
+
+def bare(text: str) -> str:
+    """Return a short value without the emphasis, the quotes and the full stop around it."""
+    text = text.strip()
+    for _ in range(4):
+        inner = (
+            text[:-1] if text[-1:] in (".", "!") and text.count(".") <= 1 + _decimal(text) else text
+        )
+        for mark in _WRAPPERS:
+            if len(inner) > 2 * len(mark) and inner.startswith(mark) and inner.endswith(mark):
+                if mark not in inner[len(mark) : -len(mark)]:
+                    inner = inner[len(mark) : -len(mark)].strip()
+                break
+        if inner == text:
+            break
+        text = inner or text
+    return text
+
+
+def _decimal(text: str) -> bool:
+    return re.search(r"\d\.\d", text) is not None
+
+
+def json_value(text: str) -> Any:
+    """Return the data that `text` spells in JSON, or `text` itself if it is not JSON."""
+    if text[:1] not in ("{", "[", '"'):
+        return text
+    try:
+        return json.loads(text, parse_constant=str, strict=False)
+    except (ValueError, RecursionError):
+        return text
+
+
+def prolog_value(text: str) -> Any:
+    """Return the term that `text` spells. Nothing in it is run."""
+    from orlog.clauses import arguments, parse_clauses
+
+    try:
+        (clause,) = parse_clauses(f"value({text.strip().removesuffix('.')}\n).")
+        (value,) = arguments(clause.head)
+    except (Rejected, ValueError):
+        raise Rejected(f"{excerpt(text)} is not a well-formed value.") from None
+    return value
+
+
+def excerpt(value: object, length: int = 60) -> str:
+    """Return the start of something that a model wrote, quoted for a message."""
+    text = str(value)
+    return json.dumps(text[:length] + "..." * (len(text) > length), ensure_ascii=False)

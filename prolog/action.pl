@@ -1,0 +1,86 @@
+:- module(orlog_action, [solve_action/7]).
+
+/** <module> action/3: a change to the world that happens once
+
+Python keeps the journal. The intent is written before the goal runs and the
+result after it, so an intent alone means that the action was interrupted.
+*/
+
+:- use_module(context).
+:- use_module(link).
+:- use_module(oracle).
+:- use_module(solve).
+:- use_module(support).
+:- use_module(wire).
+
+%!  solve_action(+Key, +Goal, +Options, +Where, +Context, +S0, -S) is semidet.
+%
+%   Run the qualified Goal once, unless the journal has a result for Key.
+
+solve_action(Key, M:Goal, Options, Where, Context, S0, S) :-
+    must_be(ground, Key),
+    must_be(list, Options),
+    forall(member(Option, Options), check_option(Option, Where)),
+    run_mode(Mode),
+    (   ( Mode == known ; unknown_since(0) )
+    ->  stop_run
+    ;   true
+    ),
+    term_wire(Key, KeyWire),
+    request([intend, Mode, KeyWire], [State|Stored]),
+    Action = action(KeyWire, M:Goal, Options, Where),
+    act(State, Stored, Action, Context, S0, S1, Truth),
+    event(action, Key, Event),
+    Truth == true,
+    add_event(Event, S1, S2),
+    proof_step(event(Event, []), Context, S2, S).
+
+check_option(Option, Where) :-
+    (   nonvar(Option),
+        memberchk(Option, [done(_), undo(_)])
+    ->  true
+    ;   throw(error(orlog(action_option(Option)), where(Where)))
+    ).
+
+act(done, [Wire], action(_, _:Goal, _, _), _, S, S, true) :-
+    wire_term(Wire, Result),
+    ignore(Goal = Result).
+act(failed, [], _, _, S, S, false).
+act(new, [], Action, Context, S0, S, Truth) :-
+    Action = action(_, Goal, _, Where),
+    decided(Goal, Where, Context, S0, S, Truth),
+    journal(Action, Truth).
+act(interrupted, [Event], Action, Context, S0, S, Truth) :-
+    Action = action(_, M:_, Options, Where),
+    (   memberchk(done(Check), Options)
+    ->  decided(M:Check, Where, Context, S0, S1, Happened),
+        (   Happened == true
+        ->  S-Truth = S1-true,
+            journal(Action, true)
+        ;   act(new, [], Action, Context, S1, S, Truth)
+        )
+    ;   act(blocked, [Event], Action, Context, S0, S, Truth)
+    ).
+act(blocked, [Event], _, Context, _, _, _) :-
+    note_event(Event),
+    enter_scope(stop, Context, Stopping),
+    unknown(Event, Stopping).
+
+decided(Goal, Where, Context, S0, S, Truth) :-
+    last_event(Event),
+    (   enter_scope(stop, Context, Inner),
+        solve_goal(Goal, Where, Inner, S0, S1)
+    ->  Truth = true
+    ;   Truth = false,
+        S1 = S0
+    ),
+    add_since(Event, S1, S).
+
+journal(action(KeyWire, M:Goal, Options, _), Truth) :-
+    (   memberchk(undo(Undo), Options)
+    ->  Undos = [M:Undo]
+    ;   Undos = []
+    ),
+    term_wire(Goal, GoalWire),
+    term_wire(Undos, UndoWire),
+    request([acted, KeyWire, Truth, GoalWire, UndoWire], _).

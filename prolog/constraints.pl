@@ -1,0 +1,204 @@
+:- module(orlog_constraints,
+          [ prepare_constraints/0, constrained/1, constrained_claim/2, known_answer/4,
+            stated_violation/2, refuted/3, settle/3
+          ]).
+
+/** <module> Constraints over stated and settled answers
+
+A constraint runs in `known` mode, where an oracle gives what is settled and is
+undecided about the rest. So a solution is a definite violation. Each constraint
+is unfolded once into *seeds*, which bind its variables from the claim that has
+just been settled, so that a check does not visit every other claim.
+*/
+
+:- use_module(context).
+:- use_module(oracle).
+:- use_module(options).
+:- use_module(reach).
+:- use_module(rulings).
+:- use_module(scout).
+:- use_module(solve).
+:- use_module(store).
+:- use_module(support).
+:- use_module(traits).
+
+:- dynamic
+    seed/4,     % Claim, Text, Body, Where
+    used/2.     % Event, Question
+
+%!  prepare_constraints is det.
+%
+%   Find the seeds of every constraint.
+
+prepare_constraints :-
+    retractall(seed(_, _, _, _)),
+    forall(( constraint(M:Body, Where),
+             positive_variables(Body, M, Key),
+             findall(Key-Text-Claim, distinct(Key-Text-Claim, leads_to(Body, M, [], Text, Claim)), Seeds),
+             member(Key-Text-Claim, Seeds)
+           ),
+           assertz(seed(Claim, Text, M:Body, Where))).
+
+% Binding these early cannot change what the body means.
+positive_variables(Body, M, Variables) :-
+    comma_list(Body, Goals),
+    include(spec_goal(M), Goals, Positive),
+    term_variables(Positive, Variables).
+
+spec_goal(M, Goal) :-
+    callable(Goal),
+    callee(Goal, M, spec(_)).
+
+leads_to(Goal, M, Callers, Text, Claim) :-
+    goal_traits(Goal, M, Traits),
+    ( has_trait(Traits, oracle) -> true ; has_trait(Traits, open) ),
+    (   nonvar(Goal),
+        Goal = M1:Goal1,
+        atom(M1)
+    ->  leads_to(Goal1, M1, Callers, Text, Claim)
+    ;   compound(Goal),
+        compound_name_arguments(Goal, Name, Parts),
+        memberchk(Name, [',', ;, ->, *->, \+, once])
+    ->  member(Part, Parts),
+        leads_to(Part, M, Callers, Text, Claim)
+    ;   subsumes_term('$oracle'(_, _, _, _), Goal)
+    ->  oracle_claim(Goal, Text, Claim)
+    ;   callable(Goal),
+        callee(Goal, M, spec(Home)),
+        functor(Goal, Name, Arity),
+        \+ memberchk(Name/Arity, Callers)
+    ->  (   clause(Home:Goal, Body),
+            Body \== true
+        ;   tail_clause(_, Goal, Body, _)
+        ),
+        leads_to(Body, Home, [Name/Arity|Callers], Text, Claim)
+    ;   findall(P, goal_item(Goal, M, calls(P)), Called),
+        reaches(Called, Below),
+        site(_, Home, Oracle),
+        Oracle = '$oracle'(site(_, PI, _, _), _, _, _),
+        once(( has_trait(Traits, open) ; memberchk(Home:PI, Called) ; memberchk(Home:PI, Below) )),
+        oracle_claim(Oracle, Text, Claim)
+    ).
+
+%!  constrained(+Question) is semidet.
+%!  constrained_claim(?Claim, ?Text) is semidet.
+%
+%   A constraint, or a denial of some value, bears on the answer.
+
+constrained(Question) :-
+    \+ \+ ( seed(_, _, _, _) ; ruling(_, false, _) ),
+    question_claim(Question, Claim),
+    arg(2, Question, Text),
+    (   constrained_claim(Claim, Text)
+    ->  true
+    ;   \+ \+ ruling(Claim, false, _)
+    ).
+
+constrained_claim(Claim, Text) :-
+    \+ \+ seed(Claim, Text, _, _).
+
+%!  known_answer(+Question, +Context, +S0, -S) is nondet.
+%
+%   The settled answers to Question, whose inputs may be unbound. Unless that
+%   very question is settled, there may be more, and the rest is undecided.
+
+known_answer(Question, Context, S0, S) :-
+    Question = question(_, Text, Inputs, Typed, Verifiers, _, Options),
+    question_claim(Question, Claim),
+    (   visible(Claim, Text, true, Id),
+        \+ denial(Claim, _),
+        use(Id, Event),
+        add_event(Event, S0, S)
+    ;   ground(Inputs),
+        \+ memberchk(typed(_, _, _, any), Typed),
+        Verifiers == [],
+        \+ memberchk(many(_), Options),
+        visible(Claim, Text, _, Id)
+    ->  use(Id, _),
+        fail
+    ;   unknown(0, Context)
+    ).
+
+visible(Claim, Text, Truth, Id) :-
+    b_getval(orlog_visible, Visible),
+    (   Visible = only(Ids)
+    ->  member(Id, Ids)
+    ;   true
+    ),
+    settled(Claim, Text, Truth, Id).
+
+use(Id, Event) :-
+    last_event(Last),
+    Event is Last + 1,
+    note_event(Event),
+    assertz(used(Event, Id)).
+
+% violation(+Goal, +Visible, +Id, -Ids): Goal holds, resting on the questions Ids, among them Id.
+violation(Goal, Visible, Id, Ids) :-
+    Found = found(_),
+    call_cleanup(
+        dry_run(known,
+                ( b_setval(orlog_visible, Visible),
+                  top_context(Top),
+                  no_support(S0),
+                  solve_goal(Goal, none, Top, S0, S),
+                  support_events(S, Intervals),
+                  findall(Used, ( member(Low-High, Intervals), between(Low, High, Event), used(Event, Used) ),
+                          All),
+                  ( Id == none -> true ; memberchk(Id, All) ),
+                  sort(All, Sorted),
+                  nb_setarg(1, Found, Goal-Sorted)
+                )),
+        retractall(used(_, _))),
+    Found = found(Goal-Ids).
+
+%!  stated_violation(-Body, -Where) is semidet.
+%
+%   The stated and confirmed facts alone make the constraint Body hold.
+
+stated_violation(Body, Where) :-
+    constraint(M:Body, Where),
+    violation(M:Body, only([]), none, _),
+    !.
+
+%!  refuted(+Answer, -Body, -Where) is semidet.
+%
+%   Answer is answer(Asked, Text, Claims): the claim as asked, and Claim-Truth pairs.
+%   With only stated and confirmed facts, it makes the constraint Body hold.
+
+refuted(answer(Asked, Text, Claims), Body, Where) :-
+    (   member(Claim-true, Claims),
+        denial(Claim, _)
+    ->  Body-Where = denied-none
+    ;   setup_call_cleanup(
+            store(0, Text, Claims),
+            once(( seed(Asked, Text, M:Body, Where), violation(M:Body, only([0]), 0, _) )),
+            retractall(settled(_, _, _, 0)))
+    ).
+
+%!  settle(+Id, +Answer, -Conflict) is det.
+%
+%   Record Answer to the question Id. Conflict is `none`, or conflict(Ids, Body, Where)
+%   for a minimal set of questions, among them Id, whose answers make Body hold.
+
+settle(Id, answer(Asked, Text, Claims), Conflict) :-
+    retractall(settled(_, _, _, Id)),
+    store(Id, Text, Claims),
+    (   Claims \== [],
+        seed(Asked, Text, M:Body, Where),
+        violation(M:Body, all, Id, Ids0)
+    ->  foldl(needed(M:Body, Id), Ids0, Ids0, Ids),
+        Conflict = conflict(Ids, Body, Where)
+    ;   Conflict = none
+    ).
+
+store(Id, Text, Claims) :-
+    forall(member(Claim-Truth, Claims), assertz(settled(Claim, Text, Truth, Id))).
+
+needed(Goal, Id, Other, Ids0, Ids) :-
+    (   Other \== Id,
+        ord_del_element(Ids0, Other, Fewer),
+        \+ \+ violation(Goal, only(Fewer), Id, _)
+    ->  Ids = Fewer
+    ;   Ids = Ids0
+    ).

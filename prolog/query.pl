@@ -1,0 +1,99 @@
+:- module(orlog_query, [run_query/5, scout_rows/2, plain_solutions/3]).
+
+/** <module> Running one goal for Python */
+
+:- use_module(context).
+:- use_module(link).
+:- use_module(goal).
+:- use_module(reach).
+:- use_module(scout).
+:- use_module(solve).
+:- use_module(support).
+:- use_module(traits).
+:- use_module(why).
+:- use_module(wire).
+
+%!  run_query(+Text, +BindingsWire, +Limit, +Restartable, -Ending) is det.
+%
+%   Send Python each answer of a goal, up to Limit unless that is 0. Ending is
+%   `finished`, or `stopped` if a side effect hung on an undecided question. If
+%   Restartable is 1, an abort rolls the database back.
+
+run_query(Text, BindingsWire, Limit, Restartable, Ending) :-
+    read_goal(Text, BindingsWire, M:Goal, Names),
+    check_escapes(Goal, M),
+    goal_traits(Goal, M, Traits),
+    Run = catch(( answers(M:Goal, Names, Traits, Limit), Ending = finished ),
+                '$orlog'(stop),
+                Ending = stopped),
+    begin_run(real),
+    (   Restartable == 1,
+        interpreted(Traits),
+        changes_state(Traits)
+    ->  transaction(Run)
+    ;   call(Run)
+    ).
+
+answers(Goal, Names, Traits, Limit) :-
+    top_context(Top),
+    no_support(S0),
+    (   Limit == 0
+    ->  scout_scope(Goal, Top, Context),
+        Solutions = solve_goal(Goal, none, Context, S0, S)
+    ;   Solutions = limit(Limit, solve_goal(Goal, none, Top, S0, S))
+    ),
+    forall(Solutions, send_answer(Names, Traits, S)).
+
+% A plain goal needs no recorded proof: its answer is enough to find one again.
+send_answer(Names, Traits, Support) :-
+    (   ground(Names)
+    ->  Plain-Residue = Names-[]
+    ;   copy_term(Names, Plain, Residue0),
+        maplist(name_variable, Plain),
+        maplist(unqualified, Residue0, Residue)
+    ),
+    maplist(arg(2), Plain, Values),
+    term_wire([Residue|Values], Wire),
+    maplist(arg(1), Plain, Keys),
+    support_events(Support, Intervals),
+    findall([Low, High], member(Low-High, Intervals), Events),
+    (   Events == [],
+        \+ interpreted(Traits)
+    ->  Proof = ''
+    ;   support_proof(Support, Proof)
+    ),
+    notify([answer, Keys, Wire, Events, Proof]).
+
+name_variable(Name=Value) :-
+    (   var(Value)
+    ->  Value = '$name'(Name)
+    ;   true
+    ).
+
+unqualified(Qualified, Goal) :-
+    strip_module(Qualified, _, Goal).
+
+%!  scout_rows(+Text, +Rows) is det.
+%
+%   Scout a goal for each of Rows, a list of encoded bindings.
+
+scout_rows(Text, Rows) :-
+    forall(( member(Row, Rows), catch(read_goal(Text, Row, Goal, _), error(_, _), fail) ),
+           scout_goal(Goal)).
+
+%!  plain_solutions(+Goal, +Limit, -Solutions) is semidet.
+%
+%   Solutions are the instances of a qualified Goal that reaches no oracle and changes
+%   nothing. Fails for any other goal, and past Limit solutions or a limit on work.
+
+plain_solutions(M:Goal, Limit, Solutions) :-
+    callee(Goal, M, spec(_)),
+    goal_traits(Goal, M, Traits),
+    \+ has_trait(Traits, oracle),
+    \+ has_trait(Traits, output),
+    \+ changes_state(Traits),
+    Most is Limit + 1,
+    call_with_inference_limit(findall(Goal, limit(Most, M:Goal), Solutions), 50 000 000, Result),
+    Result \== inference_limit_exceeded,
+    length(Solutions, Count),
+    Count =< Limit.
