@@ -20,6 +20,8 @@ Each is a list that starts with its name, and is answered by one clause of serve
 :- use_module(why).
 :- use_module(wire).
 
+:- multifile serve/3.
+
 %!  start is det.
 %
 %   Make this process behave like a plain `swipl` that has the prelude.
@@ -65,6 +67,12 @@ serve(load, [File, Text], [Problems, Sites, Files]) :-
     findall(Loaded, source_file_property(Loaded, load_context(user, _:_, _)), Others),
     findall(Included, source_file_property(_, includes(Included, _)), Includes),
     append(Others, Includes, Files).
+serve(extend, [Name], []) :-
+    module_property(orlog_serve, file(Own)),
+    absolute_file_name(Name, File, [relative_to(Own), extensions([pl])]),
+    use_module(File, []),
+    module_property(Module, file(File)),
+    set_module(Module:base(system)).
 serve(query, [Text, Bindings, Limit, Restartable, Scouting], Ending) :-
     set_scouting(Scouting),
     run_query(Text, Bindings, Limit, Restartable, Ending).
