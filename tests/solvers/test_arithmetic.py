@@ -67,6 +67,7 @@ def result(source, text="", **settings):
         ("12 / x = 4", 3),
         ("x + 20% = 60", 50),
         ('x = Symbol("x"); r = solve(Eq(2 * x, 8), x)[x]; (x + 1).subs(x, r)', 5),
+        ("solve(2 * x - 8, x)[x]", 4),
         ("+".join(["1"] * 5_000), 5_000),
     ],
     ids=lambda value: str(value)[:30],
@@ -83,7 +84,7 @@ def test_result_is_exact(source, expected):
 )
 def test_stated_result_is_discarded(source):
     with pytest.raises(Rejected, match="only states a result"):
-        result(source, "6 boxes of 7")
+        result(source, "6 boxes of 7, on 1 shelf")
 
 
 def test_number_of_the_question_may_be_the_result():
@@ -93,6 +94,7 @@ def test_number_of_the_question_may_be_the_result():
 
 def test_result_may_happen_to_equal_a_constant():
     assert result("144 / 12", "144 inches in feet") == 12
+    assert result("3 * 7 * 4 / 12", "3 eggs a day for 4 weeks, in dozens") == 7
 
 
 @pytest.mark.parametrize(
@@ -181,6 +183,13 @@ def test_plain_calculation_does_not_load_z3():
         "sys.exit('z3' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
+def test_text_that_is_only_an_input_is_asked_without_quotes():
+    inputs = {"Q": "What is 6 times 7?"}
+    bare, framed = '"What is 6 times 7?"', 'Double "What is 6 times 7?"'
+    assert SOLVER.prompt(number_task(bare, inputs=inputs)).question == inputs["Q"]
+    assert SOLVER.prompt(number_task(framed, inputs=inputs)).question == framed
 
 
 def test_numbers_are_found_in_digits_and_in_words():

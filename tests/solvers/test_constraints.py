@@ -66,6 +66,8 @@ def test_result_is_what_all_solutions_agree_on(source, expected):
         ("x in 1..9; x < y", "y has no domain.*It is in: x < y"),
         ("x, y in 1..9; x < y", "Say what is asked"),
         ("x in {a, b}; a != b", "mentions no variable"),
+        ('x in {a, "b\ud800"}', "not text"),
+        ("x in 1..9; y < x  # \ud800", "not text"),
         ("x in 9..1", "interval"),
         ("x in 1..9; x + 1", "condition"),
         ("x in {a, b}; x = 0", "named value is used as a number"),
@@ -76,7 +78,7 @@ def test_result_is_what_all_solutions_agree_on(source, expected):
         ("a in 1..3; a is first", "variable of an order"),
         (", ".join(f"v{n}" for n in range(501)) + " in 1..2", "more than 500"),
     ],
-    ids=lambda value: value[:30],
+    ids=lambda value: ascii(value[:30]),
 )
 def test_unusable_input_is_discarded_with_its_reason(source, reason):
     with pytest.raises(Rejected, match=reason):

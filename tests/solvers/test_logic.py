@@ -102,6 +102,13 @@ def test_what_the_prover_cannot_decide_is_not_open():
         SOLVER.recheck(ENDLESS, hurried, Solution(None))
 
 
+def test_tautology_that_is_hard_to_see_is_never_entailed():
+    source = "all x y. (P(x) & R(x, y) -> -Q(y) | A); P(c) & R(a, f(b)); x = y - Q(z) xor A"
+    for _ in range(6):
+        with pytest.raises(Rejected, match="form alone|0.3 s"):
+            SOLVER.solve(source, Task("", seconds=0.3))
+
+
 def test_two_outputs_are_a_fault_of_the_spec():
     with pytest.raises(SpecError, match="one result"):
         SOLVER.prompt(Task("", outputs={"A": None, "B": None}))

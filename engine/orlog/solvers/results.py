@@ -1,4 +1,4 @@
-"""What several solvers do alike with a result."""
+"""What several solvers do alike with a task and its result."""
 
 from __future__ import annotations
 
@@ -8,6 +8,15 @@ from orlog.errors import Rejected
 from orlog.solvers.base import Solution, Solver, Task
 from orlog.solvers.isolated import GaveUp
 from orlog.terms import Term, Value
+from orlog.wording import worded
+
+
+def question_of(task: Task) -> str:
+    """Return the text to ask. If it is one input and no words of its own, that needs no quotes."""
+    match list(task.inputs.items()):
+        case [(name, str(value))] if task.text == worded(f"'{name}'", task.inputs, ()):
+            return value
+    return task.text
 
 
 def asks_yes_or_no(task: Task) -> bool:

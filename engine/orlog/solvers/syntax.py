@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol
@@ -19,6 +20,7 @@ MAX_DEPTH = 100
 """How deep a parse tree may be, so that recursion over it is safe."""
 
 _SHOWN = 60
+_NOT_TEXT = re.compile(r"[\x00\ud800-\udfff]")
 
 
 class Node(Protocol):
@@ -51,6 +53,8 @@ def parse(name: str, source: str, *, max_source: int = MAX_SOURCE) -> Tree[Token
         raise Rejected(f"The input has {len(source):,} characters; the limit is {max_source:,}.")
     if not source.strip():
         raise Rejected("The input is empty.")
+    if found := _NOT_TEXT.search(source):
+        raise rejection("There is a character that is not text", source, found.start())
     try:
         tree = grammar(name).parse(source)
     except UnexpectedInput as error:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from fractions import Fraction
 
 from orlog.errors import Rejected
@@ -12,8 +13,10 @@ from orlog.solvers.arithmetic.quantities import numbers_in
 from orlog.solvers.base import Solution, Task
 from orlog.solvers.exact import simplest
 from orlog.solvers.isolated import GaveUp, isolated
-from orlog.solvers.results import asks_yes_or_no, solves_again, truth_rows
+from orlog.solvers.results import asks_yes_or_no, question_of, solves_again, truth_rows
 from orlog.solvers.syntax import Node
+
+_MAX_NUDGES = 8
 
 
 class Arithmetic:
@@ -23,7 +26,7 @@ class Arithmetic:
     purpose = "a number to calculate: totals, prices, percentages, word problems, equations"
 
     def prompt(self, task: Task) -> Prompt:
-        return prompt_for(task)
+        return prompt_for(replace(task, text=question_of(task)))
 
     def solve(self, source: str, task: Task) -> Solution:
         tree = read(source)
@@ -56,21 +59,28 @@ def _only_stated(
 ) -> bool:
     """Tell whether a result is just a number that the model wrote and the question lacks.
 
-    It is, however it is dressed up, if changing that number changes the result to match.
+    It is, however it is dressed up, if changing that number changes the result to match, and
+    changing the question's numbers does not.
     """
     written = literals(tree)
-    for factor in (1, -1, 100, -100):
-        number = Fraction(result * factor)
-        if number in written and number not in numbers_in(task.text):
-            nudged = Question(question.outputs, question.yes_or_no, nudged=number)
-            try:
-                if _results(tree, nudged, task.seconds)[index] * factor == number + 1:
-                    return True
-            except GaveUp:
-                raise
-            except Rejected:
-                continue
-    return False
+    suspects = {Fraction(result * factor): factor for factor in (-100, 100, -1, 1)}
+    if written.isdisjoint(suspects):
+        return False
+
+    def with_one_more(number: Fraction) -> Fraction | bool:
+        try:
+            return _results(tree, replace(question, nudged=number), task.seconds)[index]
+        except GaveUp:
+            raise
+        except Rejected:
+            return result
+
+    given = written & numbers_in(task.text).keys()
+    return any(
+        with_one_more(number) * factor == number + 1
+        for number, factor in suspects.items()
+        if number in written - given
+    ) and all(with_one_more(number) == result for number in sorted(given - {0, 1})[:_MAX_NUDGES])
 
 
 SOLVER = Arithmetic()

@@ -35,6 +35,9 @@ class _Equations(Program, SymbolicEvaluator):
     def require(self, condition: Any) -> None:
         self._search.require(truth(condition))
 
+    def as_equation(self, value: Any) -> Any:
+        return value if z3.is_bool(value) else super().as_equation(value)
+
     def equate(self, left: Node, value: Any, others: list[Any]) -> Any:
         super().equate(left, value, others)
         return _UNSAID if others and left.data != "name" else value

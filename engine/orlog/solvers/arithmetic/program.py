@@ -84,6 +84,10 @@ class Program(Evaluator):
         if condition is not True:
             raise Rejected("The statements contradict each other.")
 
+    def as_equation(self, value: Any) -> Any:
+        """Return a condition as it is. To SymPy, a bare expression is equal to zero."""
+        return value if isinstance(value, bool) else self.operate("==", value, Fraction(0))
+
     def equate(self, left: Node, value: Any, others: list[Any]) -> Any:
         """Take `left`, whose value is `value`, as equal to `others`. Return what that states."""
         for other in others:
@@ -131,7 +135,7 @@ class Program(Evaluator):
 
     def on_root(self, equations: Node, *rest: Node) -> Any:
         for equation in self.on_items(equations):
-            self.require(equation)
+            self.require(self.as_equation(equation))
         wanted = rest[-2] if len(rest) > 1 and rest[-1].data == "number" else rest[-1]
         return self.value(wanted)
 

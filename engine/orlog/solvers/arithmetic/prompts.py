@@ -34,13 +34,13 @@ _STORY_EXAMPLES = (
     ("Ida has 4 bags of 12 pears, and 7 loose pears. How many pears in all?", "4 * 12 + 7"),
 )
 _BILL_EXAMPLES = (
-    ("The total cost in: 3 tickets at 14.20 plus 2.50 booking fee", "3 * 14.20 + 2.50"),
-    ("The total cost in: dinner 41.60, tip 10%", "41.60 + 10%"),
-    ("The total cost in: Car hire, 5 days at $38, minus a $20 coupon", "5 * 38 - 20"),
-    ("The total cost in: parking on 4 May, 7.80", "7.80"),
-    ("The total cost in: Ferry 2 x 31.50 and a map for 6", "2 * 31.50 + 6"),
-    ("The total cost in: soup 6.40, bread 2.10, tea 3", "6.40 + 2.10 + 3"),
-    ("The total cost in: Inn, 4 nights at 72.25 and 16 for laundry", "4 * 72.25 + 16"),
+    ('The total cost in: "3 tickets at 14.20 plus 2.50 booking fee"', "3 * 14.20 + 2.50"),
+    ('The total cost in: "dinner 41.60, tip 10%"', "41.60 + 10%"),
+    ('The total cost in: "Car hire, 5 days at $38, minus a $20 coupon"', "5 * 38 - 20"),
+    ('The total cost in: "parking on 4 May, 7.80"', "7.80"),
+    ('The total cost in: "Ferry 2 x 31.50 and a map for 6"', "2 * 31.50 + 6"),
+    ('The total cost in: "soup 6.40, bread 2.10, tea 3"', "6.40 + 2.10 + 3"),
+    ('The total cost in: "Inn, 4 nights at 72.25 and 16 for laundry"', "4 * 72.25 + 16"),
 )
 _BILL = re.compile(r"\b(total|cost|amount|receipt|bill|invoice|price)\b", re.IGNORECASE)
 _STORY = re.compile(r"\bhow\b", re.IGNORECASE)

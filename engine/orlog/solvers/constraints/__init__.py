@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from orlog.errors import SpecError
 from orlog.prompt import Prompt
 from orlog.solvers.base import Solution, Task
 from orlog.solvers.constraints.prompts import prompt_for
 from orlog.solvers.isolated import isolated
-from orlog.solvers.results import solves_again
+from orlog.solvers.results import question_of, solves_again
 
 
 class Constraints:
@@ -22,7 +24,7 @@ class Constraints:
     def prompt(self, task: Task) -> Prompt:
         if list(task.args) not in ([], ["any"]):
             raise SpecError("Write solver(constraints) or solver(constraints(any)).")
-        return prompt_for(task)
+        return prompt_for(replace(task, text=question_of(task)))
 
     def solve(self, source: str, task: Task) -> Solution:
         from orlog.solvers.constraints.answers import answer

@@ -54,7 +54,7 @@ def answer(source: str, task: Task) -> Solution:
     chosen = [(label, values[order.index(at)]) for at, (label, _) in enumerate(asked)]
     if _names_values(task):
         key += repr([asked[at][0].lower() for at in order])
-    return Solution(_rows(chosen, task), evidence, key)
+    return Solution(_rows(chosen, task), evidence, key, one_of_many=True)
 
 
 def _asked(problem: Problem, task: Task) -> list[tuple[str, Any]]:

@@ -103,7 +103,8 @@ def prompt_for(task: Task) -> Prompt:
 
 def _sentence_pattern(text: str) -> str | None:
     """Have the model translate under a copy of each sentence, so that it drops and adds none."""
-    sentences = re.split(r"(?<=[.?!]) +|\s*\n\s*", re.sub(r'["\\]', "", text).strip())
+    unquoted = re.sub(r'^\w+:\n"""|["\\]', "", text, flags=re.MULTILINE)
+    sentences = re.split(r"(?<=[.?!]) +(?=\S)|\s*\n\s*", unquoted.strip())
     if len(sentences) > _MAX_SENTENCES:
         return None
     first, *others = (re.escape(f"# {sentence}") for sentence in sentences)

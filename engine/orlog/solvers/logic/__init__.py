@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from orlog.errors import SpecError
 from orlog.prompt import Prompt
 from orlog.solvers.base import Solution, Task
 from orlog.solvers.isolated import isolated
 from orlog.solvers.logic.prompts import prompt_for
-from orlog.solvers.results import asks_yes_or_no, solves_again, truth_rows
+from orlog.solvers.results import asks_yes_or_no, question_of, solves_again, truth_rows
 
 _PROOF_WEIGHT = 3
 """A slip in translation usually loses a proof and seldom makes one, so a proof counts for more."""
@@ -19,6 +21,7 @@ class Logic:
     name = "logic"
     purpose = "whether a conclusion follows from stated premises, with all, some, if, or and not"
     ahead_by = 4
+    top_weight = _PROOF_WEIGHT
 
     def prompt(self, task: Task) -> Prompt:
         if len(task.outputs) > 1:
@@ -26,7 +29,7 @@ class Logic:
                 "solver(logic) has one result, which is entailed, refuted or open, "
                 f"but the outputs are {', '.join(task.outputs)}."
             )
-        return prompt_for(task)
+        return prompt_for(replace(task, text=question_of(task)))
 
     def solve(self, source: str, task: Task) -> Solution:
         from orlog.solvers.logic.prover import judge
@@ -34,9 +37,9 @@ class Logic:
         verdict, evidence = isolated(judge, source, task.seconds, seconds=task.seconds)
         weight = 1 if verdict == "open" else _PROOF_WEIGHT
         if not asks_yes_or_no(task):
-            return Solution([[verdict]], evidence, verdict, weight)
+            return Solution([[verdict]], evidence, weight=weight)
         rows = None if verdict == "open" else truth_rows(verdict == "entailed", task)
-        return Solution(rows, evidence, verdict, weight)
+        return Solution(rows, evidence, weight=weight)
 
     def recheck(self, source: str, task: Task, solution: Solution) -> bool:
         return solves_again(self, source, task, solution)

@@ -35,7 +35,8 @@ def judge(source: str, seconds: float) -> tuple[str, str]:
     if not may_hold and not may_fail:
         conflict = "; ".join(texts[index] for index in search.conflict(given))
         raise Rejected(f"The premises contradict each other: {conflict[:500]}")
-    used = [texts[index] for index in search.conflict(given, fails if may_hold else holds)]
-    if not used:
+    impossible = fails if may_hold else holds
+    if not search.possible(impossible):
         raise Rejected("The conclusion is true or false by its form alone, whatever the premises.")
+    used = [texts[index] for index in search.conflict(given, impossible)]
     return "entailed" if may_hold else "refuted", "\n".join(["The proof uses:", *used])
