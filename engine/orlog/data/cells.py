@@ -1,0 +1,141 @@
+"""What the text of one cell can mean."""
+
+from __future__ import annotations
+
+import datetime
+import re
+import unicodedata
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+_LONGEST = 100
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH = {
+    spelling: number
+    for number, name in enumerate(_MONTHS.split(), 1)
+    for spelling in (name, name[:3], name[:4])
+}
+_DIGIT = re.compile(r"\d")
+_WHOLE = re.compile(r"-?(0|[1-9][0-9]*)")
+# A leading zero marks a code. So does an exponent with neither a point nor a sign, as in 12E3.
+_NUMBER = r"""(?x) (?P<whole> 0 | [1-9][0-9]* | (?={mark}[0-9])
+    | [1-9][0-9]{{0,2}} (?P<group>[{other}\ '’]) (?:[0-9]{{2,3}}(?P=group))* [0-9]{{3}} )
+    (?: {mark} (?P<part>[0-9]+) )? (?: [eE] (?P<power> (?(part)[+-]?|[+-]) [0-9]{{1,3}} ) )?"""
+_NUMBERS = {
+    "point": re.compile(_NUMBER.format(mark=r"\.", other=",")),
+    "comma": re.compile(_NUMBER.format(mark=",", other=".")),
+}
+_NEGATIVE = re.compile(r"[-−–](.+)|\((.+)\)|(.+)-")
+_MIDNIGHT = re.compile(r"[T ]0?0:00(:00(\.0+)?)?$")
+_YEAR_FIRST = re.compile(r"([0-9]{4})([-/.])([0-9]{1,2})\2([0-9]{1,2})")
+_YEAR_LAST = re.compile(r"([0-9]{1,2})([-/.])([0-9]{1,2})\2([0-9]{4}|(?<=/)[0-9]{2})")
+_DAY, _NAME = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th)?", r"(?P<month>[a-z]{3,9})"
+_NAMED = [
+    re.compile(rf"{first}\.?[ -]{second}\.?,?[ -](?P<year>[0-9]{{4}}|(?<=-)[0-9]{{2}})", re.I)
+    for first, second in ((_DAY, _NAME), (_NAME, _DAY))
+]
+
+
+class Meanings(NamedTuple):
+    """A cell as a number or a date."""
+
+    kind: str
+    values: dict[str, Any]
+    """Its value under each convention that it fits: point or comma, dmy or mdy."""
+    plain: bool
+    """True for 12.5 and 2024-03-25, which count even among words."""
+
+    @property
+    def ambiguous(self) -> bool:
+        return len(set(self.values.values())) > 1
+
+
+def cleaned(text: str) -> str:
+    """Return text without the differences that nobody can see."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).replace("\xa0", " ").replace("\u202f", " ")
+    return text.strip()
+
+
+def meanings(text: str) -> Meanings | None:
+    """Return what cleaned text can mean, or None if it is only text."""
+    if len(text) > _LONGEST or not _DIGIT.search(text):
+        return None
+    if _WHOLE.fullmatch(text):
+        return Meanings("number", dict.fromkeys(_NUMBERS, int(text)), True)
+    # Full-width digits, but not ² or ½.
+    text = text.translate(_NARROW)
+    return _number(text) or _date(_MIDNIGHT.sub("", text))
+
+
+def declared_number(text: str) -> Meanings | None:
+    """Read a cell that is known to be a number, which may have a currency sign or leading zeros."""
+    bare = "".join(letter for letter in text if unicodedata.category(letter) != "Sc").strip()
+    return meanings(re.sub(r"^(?:\+|(-))? *0*(?=\d)", r"\1", bare))
+
+
+def serial_date(days: object) -> datetime.date | None:
+    """Return the date that a spreadsheet keeps as a number, from March 1900 to 2173."""
+    if type(days) is int and 60 < days < 100_000:
+        return datetime.date(1899, 12, 30) + datetime.timedelta(days)
+    return None
+
+
+def whole_if_possible(value: Any) -> Any:
+    """Return 12 for 12.0, since Prolog does not unify the two and programs save either."""
+    return (
+        int(value) if isinstance(value, float) and value % 1 == 0 and abs(value) < 2**53 else value
+    )
+
+
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+
+
+def _number(text: str) -> Meanings | None:
+    negative = _NEGATIVE.fullmatch(text)
+    digits = negative[negative.lastindex or 0] if negative else text
+    values, plain = {}, False
+    for convention, pattern in _NUMBERS.items():
+        if not (found := pattern.fullmatch(digits)):
+            continue
+        whole = found["whole"].replace(found["group"] or " ", "") or "0"
+        if found["group"] not in (None, ",") and re.search(r"\D\d\d\D", found["whole"]):
+            continue  # only Indian lakhs come in twos; 192.16.10.100 is an address
+        exact = Fraction(
+            f"{'-' * bool(negative)}{whole}.{found['part'] or 0}e{found['power'] or 0}"
+        )
+        values[convention] = _nearest(exact)
+        plain |= convention == "point" and not found["group"] and text in (digits, f"-{digits}")
+    return Meanings("number", values, plain) if values else None
+
+
+def _nearest(exact: Fraction) -> int | float | Fraction:
+    """A decimal is a float, as it is in a spec, unless a float would lose digits of it."""
+    if exact.denominator == 1:
+        return exact.numerator
+    return float(exact) if abs(exact) < 1e300 and len(str(exact.numerator)) < 20 else exact
+
+
+def _date(text: str) -> Meanings | None:
+    plain = False
+    if found := _YEAR_FIRST.fullmatch(text):
+        year, plain = found[1], found[2] == "-"
+        orders = dict.fromkeys(("dmy", "mdy"), (int(found[3]), int(found[4])))
+    elif found := _YEAR_LAST.fullmatch(text):
+        year, first, second = found[4], int(found[1]), int(found[3])
+        orders = {"dmy": (second, first), "mdy": (first, second)}
+        if found[2] == ".":  # those who write the month first do not use dots
+            del orders["mdy"]
+    elif found := _NAMED[0].fullmatch(text) or _NAMED[1].fullmatch(text):
+        year, month = found["year"], _MONTH.get(found["month"].lower(), 0)
+        orders = dict.fromkeys(("dmy", "mdy"), (month, int(found["day"])))
+    else:
+        return None
+    full = int(year) + (0 if len(year) == 4 else 2000 if int(year) < 50 else 1900)
+    values = {}
+    for order, (month, day) in orders.items():
+        try:
+            values[order] = datetime.date(full, month, day)
+        except ValueError:
+            continue
+    return Meanings("date", values, plain) if values else None

@@ -1,0 +1,63 @@
+"""JSON Lines, and a .json file that holds one array of rows."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from orlog.data.cells import whole_if_possible
+from orlog.data.source import Record, Source
+from orlog.errors import DataError
+
+SUFFIXES = (".jsonl", ".ndjson", ".json")
+
+
+def named_cells(row: Any) -> dict[str, Any]:
+    """Return a dict, a tuple or a lone value as cells by column."""
+    if hasattr(row, "_asdict"):
+        row = row._asdict()
+    if hasattr(row, "items"):
+        return {str(name): value for name, value in row.items()}
+    values = row if isinstance(row, list | tuple) else [row]
+    return {f"column{number}": value for number, value in enumerate(values, 1)}
+
+
+def json_records(source: Source) -> Iterator[Record]:
+    """Yield a record for each line, or for each item of an array."""
+    if source.suffix == ".json":
+        try:
+            whole = json.loads("".join(source.lines()))
+        except (ValueError, RecursionError):
+            whole = None  # JSON Lines are often saved as .json; a fault is reported by line
+        if isinstance(whole, list):
+            yield from (Record(number, _cells(row)) for number, row in enumerate(whole, 1))
+            return
+    for number, line in enumerate(source.lines(), 1):
+        if not (text := line.strip()) or text.startswith(("```", "//")):
+            continue
+        try:
+            row = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            if text == "[":
+                raise _array(source, number) from None
+            cause = getattr(error, "msg", "it is too long or too deep")
+            yield Record(number, {}, f"{text[:60]} is not one JSON value ({cause})")
+            continue
+        if isinstance(row, list) and row and all(isinstance(item, dict) for item in row):
+            raise _array(source, number)
+        yield Record(number, _cells(row))
+
+
+def _cells(row: Any) -> dict[str, Any]:
+    return {
+        name: "" if value is None or value != value else whole_if_possible(value)
+        for name, value in named_cells(row).items()
+    }
+
+
+def _array(source: Source, line: int) -> DataError:
+    return DataError(
+        f"{source.place(line)}: an array of rows starts here. Write one row a line, "
+        "or keep one valid JSON array in a file whose name ends in .json."
+    )

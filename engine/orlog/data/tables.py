@@ -1,0 +1,169 @@
+"""The one place that reads a table, from a file, a list or a DataFrame."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Sized
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from orlog.data.column import Column
+from orlog.data.delimited import Delimited
+from orlog.data.frames import frame_rows, is_frame
+from orlog.data.json_lines import SUFFIXES, json_records, named_cells
+from orlog.data.reading import Reading, find_column, folded
+from orlog.data.source import Record, Source
+from orlog.errors import DataError, UsageError
+
+
+class Row(NamedTuple):
+    """One row. A bad one has an `error`, and whatever cells could be read."""
+
+    place: str
+    values: dict[str, Any]
+    cells: dict[str, Any]
+    """The cells as they were written."""
+    error: str | None = None
+
+
+@dataclass(slots=True)
+class Table:
+    """Rows that are read one at a time."""
+
+    name: str
+    columns: list[str]
+    rows: Callable[[], Iterator[Row]]
+    length: int | None
+    """None for an iterator, which can be read only once."""
+    check: Callable[[Collection[str]], None] = lambda columns: None
+    """Raises `DataError` if a cell of these columns is ambiguous."""
+
+    @property
+    def named(self) -> bool:
+        """False if the columns have only their places, as those of tuples do."""
+        return not all(re.fullmatch(r"column\d+", column) for column in self.columns)
+
+    def find(self, name: str) -> str:
+        """Return the column of this name, in any letter case."""
+        return find_column(name, self.columns, self.name)
+
+
+def read_table(rows: Any, reading: Reading, expected: Collection[str] = ()) -> Table:
+    """Open a table. `expected` are names that help to tell a file's header from its title."""
+    if isinstance(rows, str | os.PathLike):
+        source = Source(Path(rows).expanduser(), reading.encoding)
+        if source.suffix in SUFFIXES:
+            return _typed(source, lambda: json_records(source), [], reading, None)
+        file = Delimited(source, reading, [*expected, *(reading.columns or ()), *reading.types])
+        return _typed(source, file.records, file.columns, reading, file.separator)
+    if reading != Reading(reading.columns):
+        raise UsageError("A list or a DataFrame has its values already: only columns= applies.")
+    if is_frame(rows):
+        columns, cells = frame_rows(rows)
+        return Table("the DataFrame", columns, lambda: _numbered(cells()), len(rows))
+    if isinstance(rows, Mapping | bytes) or not isinstance(rows, Iterable):
+        raise UsageError(
+            f"Rows come from a path, a list or a DataFrame, not a {type(rows).__name__}."
+        )
+    if hasattr(rows, "readline"):
+        raise UsageError("Give the path of the file, not an open file.")
+    length = len(rows) if isinstance(rows, Sized) else None
+    if length is None:
+        rest = iter(rows)
+        known = list(itertools.islice(rest, 1))
+        rows = itertools.chain(known, rest)
+    else:
+        known = list(rows) if isinstance(rows, Iterator) else rows  # type: ignore[assignment]
+    names: dict[str, str] = {}
+    for row in known:
+        _alike(named_cells(row), names)
+    return Table(
+        "the list",
+        list(names.values()),
+        lambda: _numbered(_alike(named_cells(row), names) for row in rows),
+        length,
+    )
+
+
+def _numbered(rows: Iterable[dict[str, Any]]) -> Iterator[Row]:
+    return (Row(f"row {number}", cells, cells) for number, cells in enumerate(rows, 1))
+
+
+def _alike(cells: dict[str, Any], names: dict[str, str]) -> dict[str, Any]:
+    """Spell each key as the first row that had it did. `names` collects the spellings."""
+    renamed = {names.setdefault(folded(name), name): cell for name, cell in cells.items()}
+    if len(renamed) == len(cells):
+        return renamed
+    names.update({name: name for name in cells if name not in names.values()})
+    return cells
+
+
+def _typed(
+    source: Source,
+    records: Callable[[], Iterator[Record]],
+    header: Sequence[str],
+    reading: Reading,
+    separator: str | None,
+) -> Table:
+    """Go through a file once, to learn each column's kind and convention."""
+    declared = {folded(name): kind for name, kind in reading.types.items()}
+    columns: dict[str, Column] = {}
+    names: dict[str, str] = {}
+
+    def column(name: str) -> Column:
+        if name not in columns:
+            columns[name] = Column(name, declared.get(folded(name)), numerals=bool(separator))
+        return columns[name]
+
+    def cells_of(record: Record) -> dict[str, Any]:
+        return record.cells if separator else _alike(record.cells, names)
+
+    def rows() -> Iterator[Row]:
+        for record in records():
+            place, cells = source.place(record.line), cells_of(record)
+            values, error = {}, record.error and f"{place}: {record.error}."
+            for name, cell in cells.items():
+                try:
+                    values[name] = column(name).value(cell)
+                except ValueError as fault:
+                    values[name], error = cell, error or f"{place}, {fault}."
+            yield Row(place, values, cells, error)
+
+    def check(used: Collection[str]) -> None:
+        for name in used:
+            columns[name].check()
+
+    for name in header:
+        column(name)
+    length = 0
+    for record in records():
+        length += 1
+        if not record.error:
+            place = source.place(record.line)
+            for name, cell in cells_of(record).items():
+                column(name).see(cell, place)
+    for name in reading.types if columns else ():
+        find_column(name, list(columns), source.name)
+    for each in columns.values():
+        each.settle_kind()
+    shown = {convention for each in columns.values() for convention in each.shown}
+    for each in columns.values():
+        each.settle(reading, shown, commas_likely=separator == ";")
+    if separator and length > 2 and not reading.header:
+        _refuse_units(next(rows()), columns)
+    return Table(source.name, list(columns), rows, length, check)
+
+
+def _refuse_units(first: Row, columns: Mapping[str, Column]) -> None:
+    """A first row that has only words under the numbers, and nothing else, is not data."""
+    filled = {name: value for name, value in first.values.items() if value != ""}
+    if 0 < len(filled) < len(columns) and all(
+        isinstance(value, str) and columns[name].kind != "text" for name, value in filled.items()
+    ):
+        raise DataError(
+            f'{first.place}: "{next(iter(filled.values()))}" looks like a unit, not data. '
+            "Delete the row, or give the header's line to keep it."
+        )
