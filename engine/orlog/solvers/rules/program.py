@@ -89,7 +89,7 @@ class Program:
         for goal in _conjuncts(clause.body):
             if _constant(goal):
                 continue
-            helper = self.clauses.get(indicator(goal), ())
+            helper = self.clauses.get(indicator(goal), [])
             lookup = follow and len(helper) == 1 and goal == _conjuncts(clause.body)[0]
             if not (lookup and self._idle(helper[0], follow=False)):
                 return False

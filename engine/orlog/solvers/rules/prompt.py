@@ -20,22 +20,22 @@ _FROM_TEXT = (
 _EXAMPLES = (
     (
         "Given: price(A, B), holds(A, B)\n"
-        "Task: Total is the sum of the prices of the items in b1.\nDefine: cost(X, Total)",
+        "Task: The sum of the prices of the items in b1\nDefine: cost(X, Total)",
         "cost(X, Total) :- findall(P, (holds(X, I), price(I, P)), Ps), sum_list(Ps, Total).",
     ),
     (
         "Given: flight(A, B)\n"
-        "Task: Stops is the list of airports from lhr to syd, following flight.\n"
+        "Task: The list of airports from lhr to syd, following flight\n"
         "Define: trip(X, Y, Stops)",
         "trip(X, X, [X]).\ntrip(X, Y, [X|Stops]) :- flight(X, Z), trip(Z, Y, Stops).",
     ),
     (
-        "Given: part_of(A, B)\nTask: v2 is inside e7, at any depth.\nDefine: inside(X, Y)",
+        "Given: part_of(A, B)\nTask: v2 is inside e7, at any depth\nDefine: inside(X, Y)",
         "inside(X, Y) :- part_of(X, Y).\ninside(X, Y) :- part_of(X, Z), inside(Z, Y).",
     ),
     (
         "Given: reports_to(A, B)\n"
-        "Task: Chain is the list of staff from s3 up to s8, each reporting to the next.\n"
+        "Task: The list of staff from s3 up to s8, each reporting to the next\n"
         "Define: chain(X, Y, Chain)",
         "chain(X, X, [X]).\nchain(X, Y, [X|Chain]) :- reports_to(X, Z), chain(Z, Y, Chain).",
     ),
