@@ -109,6 +109,11 @@ guarded(after(Traits, Cut), Context0, Context) :-
         own_bail(Choice, Context0, Context1)
     ;   Context1 = Context0
     ),
+    (   has_trait(Traits, effect)
+    ->  last_event(Now),
+        note_ambient(Now)
+    ;   true
+    ),
     (   matters(Traits)
     ->  Context1 = c(_, Frame1, Depth, Table, Scopes),
         Context = c(stop, Frame1, Depth, Table, Scopes)
@@ -164,7 +169,7 @@ effect(Traits) :-
     ->  true
     ;   run_mode(real),
         unknowns(0)
-    ->  true
+    ->  ( has_trait(Traits, effect) -> note_ambient(0) ; true )
     ;   stop_run
     ).
 

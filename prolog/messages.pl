@@ -114,6 +114,9 @@ prolog:prolog_exception_hook(error(Formal, _), _, Frame, _, _) :-
          Raised =@= Formal ),
     (   frame_where(Frame, 40, Where)
     ->  nb_setval(orlog_raised, Formal-Where)
+    ;   loading,
+        source_location(File, Line)
+    ->  nb_setval(orlog_raised, Formal-(File:Line))
     ;   nb_setval(orlog_raised, none)
     ),
     fail.

@@ -39,8 +39,8 @@ answers(Goal, Names, Traits, Limit) :-
     no_support(S0),
     (   Limit == 0
     ->  scout_scope(Goal, Top, Context),
-        Solutions = solve_goal(Goal, none, Context, S0, S)
-    ;   Solutions = limit(Limit, solve_goal(Goal, none, Top, S0, S))
+        Solutions = solve_goal(Goal, Names-Goal, none, Context, S0, S)
+    ;   Solutions = limit(Limit, solve_goal(Goal, Names-Goal, none, Top, S0, S))
     ),
     forall(Solutions, send_answer(Names, Traits, S)).
 

@@ -1,5 +1,5 @@
 :- module(orlog_solve,
-          [ solve/4, solve_goal/5, solve_clauses/4, solve_clause/5, reenter/1, proof_step/4,
+          [ solve/4, solve_goal/5, solve_goal/6, solve_clauses/4, solve_clause/5, reenter/1, proof_step/4,
             rested_step/6
           ]).
 
@@ -25,14 +25,18 @@ keeps last-call optimisation, and leaves no choice point that Prolog would not.
 :- use_module(traits).
 
 %!  solve_goal(+Goal, +Where, +Context, +S0, -S) is nondet.
+%!  solve_goal(+Goal, @Clause, +Where, +Context, +S0, -S) is nondet.
 %
-%   Like call/1, for a qualified Goal that stands at Where.
+%   Like call/1, for a qualified Goal that stands at Where. See tagged_goal/5 for Clause.
 
-solve_goal(Qualified, Where, Context0, S0, S) :-
+solve_goal(Goal, Where, Context, S0, S) :-
+    solve_goal(Goal, open, Where, Context, S0, S).
+
+solve_goal(Qualified, Clause, Where, Context0, S0, S) :-
     strip_module(Qualified, M, Goal),
     (   callable(Goal),
         Goal \= _:_
-    ->  tagged_goal(Goal, M, Where, Tagged),
+    ->  tagged_goal(Goal, M, Clause, Where, Tagged),
         enter_call(Context0, Context),
         solve(Tagged, Context, S0, S)
     ;   native(M:Goal, Where)

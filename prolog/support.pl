@@ -82,12 +82,13 @@ absorb_unknowns(Count0) :-
 
 %!  note_ambient(+Event0) is det.
 %
-%   Native code has reached an oracle, so there is no telling which branches
-%   rest on the events after Event0. From now on, all do.
+%   There is no telling which branches rest on the events after Event0, because they
+%   decide a side effect or native code has seen them. From now on, all do.
 
 note_ambient(Event0) :-
     b_getval(orlog_run, Run),
-    (   arg(4, Run, none)
+    arg(4, Run, Earlier),
+    (   ( Earlier == none ; Event0 < Earlier )
     ->  nb_setarg(4, Run, Event0)
     ;   true
     ).

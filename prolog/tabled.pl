@@ -12,6 +12,7 @@ until then, and are tried oldest first, completing again after each.
 :- use_module(oracle).
 :- use_module(reach).
 :- use_module(solve).
+:- use_module(store).
 :- use_module(support).
 
 :- dynamic
@@ -127,7 +128,7 @@ complete(Run, Unknowns0, Context) :-
         add_answers(Table, Id, M:Goal, solve_fallback(Fallback, Goal, found(_, []), Inner, S0)),
         (   ground(Goal),
             \+ run_mode(scout),
-            forall(waiting(Table, _, Other, _-Kind), ( ground(Other) ; asks(Kind, Other) ))
+            forall(waiting(Table, _, Other, Next), ( ground(Other) ; asks(Next, Other) ))
         ->  unknowns(Unknowns)
         ;   Unknowns = Unknowns0
         ),
@@ -137,14 +138,15 @@ complete(Run, Unknowns0, Context) :-
                \+ nothing_else(Goal, Top))
     ).
 
-asks(Kind, _:Goal) :-
-    asks_untyped(Kind, Goal).
+% The fallback would be asked with an untyped argument unbound.
+asks(Fallback-Kind, _:Goal) :-
+    \+ \+ ( tail_clause(Fallback, Goal, _, _), asks_untyped(Kind, Goal) ).
 
 next_fallback(run(Table, Component, _, _), Id, Goal, Fallback) :-
     aggregate_all(min(Id0, Ref),
-                  ( clause(waiting(Table, Id0, Goal0, _-Kind), true, Ref),
+                  ( clause(waiting(Table, Id0, Goal0, Fallback0-Kind), true, Ref),
                     ( Kind = many(_) -> true ; answers(Id0, 0) ),
-                    ( Component == [] -> true ; \+ asks(Kind, Goal0) )
+                    ( Component == [] -> true ; \+ asks(Fallback0-Kind, Goal0) )
                   ),
                   min(Id, Oldest)),
     clause(waiting(_, _, Goal, Fallback-_), true, Oldest),

@@ -1,4 +1,4 @@
-:- module(orlog_tag, [tagged_goal/4, tagged_clause/4]).
+:- module(orlog_tag, [tagged_goal/5, tagged_clause/4]).
 
 /** <module> Goals, tagged by kind
 
@@ -14,14 +14,15 @@ variables are local to a condition, and Traits are those of all that a cut can p
 :- use_module(store).
 :- use_module(traits).
 
-%!  tagged_goal(@Goal, +Module, +Where, -Tagged) is det.
+%!  tagged_goal(@Goal, +Module, @Clause, +Where, -Tagged) is det.
 %
-%   Tagged is for a Goal that was built while the query ran.
+%   Tagged is for a query, or for a Goal that was built while one ran. Clause holds Goal
+%   and the variables seen outside it, or is `open` if any may be.
 
-tagged_goal(Goal, M, Where, Tagged) :-
+tagged_goal(Goal, M, Clause, Where, Tagged) :-
     goal_traits(Goal, M, Traits),
     (   interpreted(Traits)
-    ->  opaque(Goal, env(M, open, Traits, Where), Tagged)
+    ->  opaque(Goal, env(M, Clause, Traits, Where), Tagged)
     ;   Tagged = native(M:Goal, Traits, Where)
     ).
 

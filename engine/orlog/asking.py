@@ -184,9 +184,8 @@ class Asker:
             case.notes = [reason for _, reason in entry.notes]
             case.guarded, case.stated = guarded, stated
             case.may_stall = may_stall and number == len(plan.stages)
-            case.logprobs = (
-                bool(plan.bridge.labels) and len(models) == 1 and models[0].gives_logprobs
-            )
+            if self._options.logprobs and plan.bridge.labels and len(models) == 1:
+                case.logprobs = models[0].gives_logprobs
             verdict = yield from self._sampled(case, entry, models)
             verdict.question = entry.id
             verdict.lasting = lasting = lasting and verdict.lasting

@@ -24,6 +24,7 @@ class Options:
     ahead_by: int | None = None
     solver: str | None = None
     offline: bool = False
+    logprobs: bool = True
     reliability: float | None = None
     steps: int | None = None
     error_rate: float | None = None
@@ -92,7 +93,7 @@ def _check(name: str, value: Any) -> None:
             fits, wanted = number and 0 <= value < 0.5, "below 0.5, or no vote can help"
         case "solver":
             fits, wanted = value == "auto", '"auto"'
-        case "offline":
+        case "offline" | "logprobs":
             fits, wanted = isinstance(value, bool), "True or False"
         case _:
             known = (field.name for field in dataclasses.fields(Options))

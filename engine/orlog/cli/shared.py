@@ -27,6 +27,7 @@ _OPTIONS = (
     click.option("--timeout", type=float, help="The most seconds to take."),
     click.option("--concurrency", type=int, help="The most calls to have out at once."),
     click.option("--ahead-by", type=int, help="The margin that wins a vote (3)."),
+    click.option("--logprobs/--no-logprobs", default=None, help="Let one confident call stand in for a vote (on)."),
     click.option("--solver", type=click.Choice(["auto"]), help="Choose a solver for each oracle that has none."),
     click.option("--reliability", type=float, help="With --steps and --error-rate, derive the margin."),
     click.option("--steps", type=int, help="How many oracle steps must all be right."),
@@ -44,7 +45,7 @@ def engine_options(command: F) -> F:
 def engine_keywords(**options: Any) -> dict[str, Any]:
     """Return the keywords of `Engine` for the options that were given."""
     given = {name: value for name, value in options.items() if value is not None and value != ()}
-    if str(given.get("ledger")).lower() == "none":
+    if given.get("ledger", "").lower() == "none":
         given["ledger"] = None
     return given
 
