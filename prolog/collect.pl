@@ -38,9 +38,7 @@ solve_forall(M:Goal, Traits, Counterexample, Context, S0, S) :-
 solve_outcome(Qualified, Status, Where, Context, S0, S) :-
     strip_module(Qualified, _, Goal),
     last_event(Event),
-    (   run_mode(real)
-    ;   run_mode(replay)
-    ),
+    reports,
     !,
     Seen = seen(false, false, _),
     (   ground(Goal)

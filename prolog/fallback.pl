@@ -32,14 +32,16 @@ general_goal(M, Goal, General) :-
     general(Tail, Goal, General).
 
 general(Tail, Goal, General) :-
-    findall(Positions, member(_-one(Positions), Tail), Sets),
-    (   ord_intersection(Sets, Common),
+    (   convlist(typed_positions, Tail, [First|Others]),
+        foldl(ord_intersection, Others, First, Common),
         Common \== []
     ->  Goal =.. [Name|Arguments0],
         foldl(freed(Common), Arguments0, Arguments, 1, _),
         General =.. [Name|Arguments]
     ;   General = Goal
     ).
+
+typed_positions(_-one(Positions), Positions).
 
 freed(Positions, Argument0, Argument, N, Next) :-
     Next is N + 1,
@@ -135,5 +137,5 @@ solve_fallback(Id, Goal, Found, Context0, S0, S) :-
     arg(2, Found, Stated),
     oracle_answer(Oracle, Stated, Context, Outputs, Values, S0, S),
     nb_setarg(1, Found, true),
-    Outputs = Values,
+    unify_outputs(Outputs, Values),
     \+ ( member(Earlier, Stated), Earlier == Goal ).

@@ -1,4 +1,4 @@
-:- module(orlog_oracle, [oracle_answer/7, nothing_else/2, event/3, unknown/2]).
+:- module(orlog_oracle, [oracle_answer/7, unify_outputs/2, nothing_else/2, event/3, unknown/2]).
 
 /** <module> Asking an oracle
 
@@ -38,6 +38,22 @@ oracle_answer(M:Oracle, Stated, Context, Outputs, Values, S0, S) :-
     ).
 
 output_value(typed(_, Output, Value, _), Output, Value).
+
+%!  unify_outputs(?Outputs, +Values) is semidet.
+%
+%   Unify, except that a float stands for the decimal it spells: 12.5 is an exact 25r2.
+
+unify_outputs([], []).
+unify_outputs([Output|Outputs], [Value|Values]) :-
+    (   float(Output),
+        rational(Value)
+    ->  Output =:= float(Value)
+    ;   rational(Output),
+        float(Value)
+    ->  Value =:= float(Output)
+    ;   Output = Value
+    ),
+    unify_outputs(Outputs, Values).
 
 verified(M:Question, Context, S0, S) :-
     question_guard(M:Question, Guard, Where),
@@ -199,8 +215,7 @@ assume_complete(Kind, Subject, Context) :-
 %   for the query. Runs that show nothing record nothing.
 
 event(Kind, Subject, Event) :-
-    run_mode(Mode),
-    (   ( Mode == scout ; Mode == known )
+    (   \+ reports
     ->  Event = 0
     ;   term_wire(Subject, Wire),
         request([note, Kind, Wire], [Event]),
@@ -214,7 +229,7 @@ event(Kind, Subject, Event) :-
 
 unknown(Event, Context) :-
     note_unknown,
-    (   run_mode(real)
+    (   reports
     ->  notify([unknown, Event])
     ;   true
     ),

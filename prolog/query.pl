@@ -13,13 +13,13 @@
 :- use_module(why).
 :- use_module(wire).
 
-%!  run_query(+Text, +BindingsWire, +Limit, +Restartable, -Ending) is det.
+%!  run_query(+Text, +BindingsWire, +Limit, +Manner, -Ending) is det.
 %
 %   Send Python each answer of a goal, up to Limit unless that is 0. Ending is
-%   `finished`, or `stopped` if a side effect hung on an undecided question. If
-%   Restartable is 1, an abort rolls the database back.
+%   `finished`, or `stopped` if a side effect hung on an undecided question. Manner
+%   is `plain`, `restartable` (an abort rolls the database back) or `dry` (no side effects).
 
-run_query(Text, BindingsWire, Limit, Restartable, Ending) :-
+run_query(Text, BindingsWire, Limit, Manner, Ending) :-
     read_goal(Text, BindingsWire, M:Goal, Names),
     check_escapes(Goal, M),
     goal_traits(Goal, M, Traits),
@@ -27,7 +27,11 @@ run_query(Text, BindingsWire, Limit, Restartable, Ending) :-
                 '$orlog'(stop),
                 Ending = stopped),
     begin_run(real),
-    (   Restartable == 1,
+    (   Manner == dry
+    ->  Ended = ended(stopped),
+        dry_run(replay, ( Run, nb_setarg(1, Ended, Ending) )),
+        arg(1, Ended, Ending)
+    ;   Manner == restartable,
         interpreted(Traits),
         changes_state(Traits)
     ->  transaction(Run)

@@ -139,8 +139,18 @@ reaches(Frontier, Seen0, Seen) :-
 %   Traits are those of everything that Goal can run.
 
 goal_traits(Goal, M, Traits) :-
-    findall(Some, ( goal_item(Goal, M, Item), item_traits(Item, Some) ), All),
-    foldl(either, All, 0, Traits).
+    (   nonvar(Goal),
+        Goal = once(Inner),
+        callee(Goal, M, library(_, _, _))
+    ->  goal_traits(Inner, M, Traits)
+    ;   callable(Goal),
+        Goal \= _:_,
+        callee(Goal, M, spec(Home))
+    ->  functor(Goal, Name, Arity, _),
+        predicate_traits(Home:Name/Arity, Traits)
+    ;   findall(Some, ( goal_item(Goal, M, Item), item_traits(Item, Some) ), All),
+        foldl(either, All, 0, Traits)
+    ).
 
 item_traits(traits(Traits), Traits).
 item_traits(calls(P), Traits) :-

@@ -73,9 +73,9 @@ serve(extend, [Name], []) :-
     use_module(File, []),
     module_property(Module, file(File)),
     set_module(Module:base(system)).
-serve(query, [Text, Bindings, Limit, Restartable, Scouting], Ending) :-
+serve(query, [Text, Bindings, Limit, Manner, Scouting], Ending) :-
     set_scouting(Scouting),
-    run_query(Text, Bindings, Limit, Restartable, Ending).
+    run_query(Text, Bindings, Limit, Manner, Ending).
 serve(scout, [Text, Rows], []) :-
     scout_rows(Text, Rows).
 serve(read, [Text, Bindings], [Wire, Keys, Kind]) :-

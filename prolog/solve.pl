@@ -113,7 +113,7 @@ solve(predicate(Goal, Kind), Context, S0, S) :-
     ).
 solve(oracle(Oracle), Context, S0, S) :-
     oracle_answer(Oracle, [], Context, Outputs, Values, S0, S),
-    Outputs = Values.
+    unify_outputs(Outputs, Values).
 solve(checker(Goal), Context, S0, S) :-
     solve_checker(Goal, Context, S0, S).
 solve(forall(Goal, Traits, Counterexample), Context, S0, S) :-

@@ -1,5 +1,5 @@
 :- module(orlog_support,
-          [ begin_run/1, run_mode/1, last_event/1, note_event/1, note_unknown/0,
+          [ begin_run/1, run_mode/1, reports/0, last_event/1, note_event/1, note_unknown/0,
             unknowns/1, unknown_since/1, absorb_unknowns/1, note_ambient/1,
             no_support/1, add_event/3, add_since/3, add_events/3, support_events/2,
             add_step/3, recording/1, support_steps/3, add_support/4
@@ -39,6 +39,14 @@ run_mode(Mode) :- nb_current(orlog_run, run(Mode, _, _, _)).
 last_event(Event) :- b_getval(orlog_run, Run), arg(2, Run, Event).
 unknowns(Count) :- b_getval(orlog_run, Run), arg(3, Run, Count).
 
+%!  reports is semidet.
+%
+%   True in a run whose events and open questions Python keeps.
+
+reports :-
+    run_mode(Mode),
+    ( Mode == real -> true ; Mode == replay ).
+
 %!  note_event(+Event) is det.
 %
 %   Event has just happened.
@@ -74,7 +82,7 @@ absorb_unknowns(Count0) :-
     (   arg(3, Run, Count0)
     ->  true
     ;   nb_setarg(3, Run, Count0),
-        (   arg(1, Run, real)
+        (   reports
         ->  notify([absorb, Count0])
         ;   true
         )

@@ -42,10 +42,13 @@ class _Unwound(Exception):
 class Oracles:
     """The oracles of one query, or of the rows of one map."""
 
-    def __init__(self, session: Session, options: Options, *, writes: bool = True) -> None:
+    def __init__(
+        self, session: Session, options: Options, *, writes: bool = True, budget: Budget | None = None,
+        make_asker: Callable[..., Asker] = Asker,
+    ) -> None:
         self.session, self.options, self.offline = session, options, options.offline
-        self.budget = Budget(options)
-        self.asker = Asker(
+        self.budget = budget or Budget(options)
+        self.asker = make_asker(
             session.store, session.roster, session.solvers, session.spec, options,
             self.budget.seconds_left, writes=writes,
         )  # fmt: skip
@@ -313,7 +316,7 @@ class Oracles:
         if kind == "ruling":
             ruling = self.session.rulings[subject].claim()
             certificate = {**ruling.certificate, "truth": ruling.truth}
-            return [self.trace.add(Event(kind, encode(ruling.goal), certificate=certificate))]
+            return [self.trace.add(Event(kind, encode(ruling.goal), certificate=certificate, question=-subject))]
         if kind == "action":
             return [self.trace.add(Event(kind, ["action", subject]))]
         if kind == "others":

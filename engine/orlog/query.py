@@ -24,7 +24,7 @@ from orlog.worker.process import Overdue
 
 
 @contextmanager
-def running(session: Session, options: Options, *, writes: bool = True) -> Iterator[Oracles]:
+def running(session: Session, options: Options, **how: Any) -> Iterator[Oracles]:
     """Hold the engine for one query, or for several that share a budget."""
     with session.lock:
         if session.closed:
@@ -32,7 +32,8 @@ def running(session: Session, options: Options, *, writes: bool = True) -> Itera
         if session.running:
             raise UsageError("This engine is in the middle of a query. Use another Engine here.")
         session.roster.concurrency = options.concurrency
-        oracles = Oracles(session, options, writes=writes)
+        oracles = Oracles(session, options, **how)
+        before, started = dataclasses.replace(oracles.budget.usage), time.monotonic()
         session.running = True
         finished = False
         try:
@@ -48,7 +49,7 @@ def running(session: Session, options: Options, *, writes: bool = True) -> Itera
                 session.store.flush()
             finally:
                 oracles.budget.usage.seconds = time.monotonic() - oracles.budget.started
-                session.usage.add(oracles.budget.usage)
+                session.usage.add(since(before, oracles.budget.usage, started))
 
 
 def run_query(
@@ -66,7 +67,13 @@ def run_query(
     return result
 
 
-def solve(oracles: Oracles, goal: str, bindings: Mapping[str, Any]) -> Result:
+def replay(session: Session, goal: str, bindings: Mapping[str, Any], options: Options) -> Result:
+    """Run a goal from the ledger alone. Output is discarded, and any other side effect ends it."""
+    with running(session, dataclasses.replace(options, offline=True), writes=False) as oracles:
+        return solve(oracles, goal, bindings, dry=True)
+
+
+def solve(oracles: Oracles, goal: str, bindings: Mapping[str, Any], *, dry: bool = False) -> Result:
     """Run a goal inside `running`."""
     session, options = oracles.session, oracles.options
     goal, wire = well_formed(goal), encode(dict(bindings))
@@ -75,7 +82,8 @@ def solve(oracles: Oracles, goal: str, bindings: Mapping[str, Any]) -> Result:
         each.constrained or each.settings.backtrack_to for each in session.spec.oracles
     )
     scouting = "false" if options.offline or options.concurrency == 1 else "true"
-    request = ["query", goal, wire, options.limit or 0, int(restartable), scouting]
+    manner = "dry" if dry else "restartable" if restartable else "plain"
+    request = ["query", goal, wire, options.limit or 0, manner, scouting]
     while True:
         trace = oracles.trace = Trace()
         oracles.unknowns, oracles.asking = [], None
@@ -95,7 +103,7 @@ def solve(oracles: Oracles, goal: str, bindings: Mapping[str, Any]) -> Result:
     result = Result(
         answers,
         unknowns,
-        _since(before, oracles.budget.usage, started),
+        since(before, oracles.budget.usage, started),
         explainer,
         oracles.asker.models,
     )
@@ -114,7 +122,7 @@ def _attempt(oracles: Oracles, request: list[Any], goal: str) -> str | None:
     worker.seconds_left = oracles.budget.seconds_left if oracles.budget.timed else None
     spec.knows = None
     try:
-        spec.call(request, oracles.handle, goal)
+        ending = spec.call(request, oracles.handle, goal)
         # Only a query that ends by itself is sure to leave what Prolog knows of the ledger in place.
         spec.knows = spec.knows or knows
     except (Spent, Halt) as stop:
@@ -123,7 +131,7 @@ def _attempt(oracles: Oracles, request: list[Any], goal: str) -> str | None:
         return f"the timeout of {oracles.options.timeout} s has passed"
     finally:
         worker.seconds_left = None
-    return None
+    return "replaying it would repeat a side effect" if ending == "stopped" and not oracles.unknowns else None
 
 
 def _collector(answers: list[Answer], explainer: Explainer) -> Any:
@@ -133,7 +141,8 @@ def _collector(answers: list[Answer], explainer: Explainer) -> Any:
     return collect
 
 
-def _since(before: Usage, now: Usage, started: float) -> Usage:
+def since(before: Usage, now: Usage, started: float) -> Usage:
+    """Return what has been spent since `before`, which was at the time `started`."""
     return Usage(
         now.calls - before.calls,
         now.input_tokens - before.input_tokens,

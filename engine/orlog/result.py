@@ -224,6 +224,11 @@ class Result:
         ]
         if len(self.answers) > len(lines):
             lines.append(f"... and {len(self.answers) - len(lines):,} more answers")
+        return "\n".join([*lines, *self.caveats()])
+
+    def caveats(self) -> list[str]:
+        """Return a line for each of the first assumptions, and of the first open questions."""
+        lines: list[str] = []
         for title, claims in (
             ("assuming", self._explainer.trace.assumptions(self._basis())),
             ("undecided", iter(self.unknowns)),
@@ -232,7 +237,7 @@ class Result:
                 f"{title}: {_brief(claim)}" for claim in itertools.islice(claims, _MOST_SHOWN + 1)
             ]
             lines += shown[:_MOST_SHOWN] + [f"{title}: ... and more"] * (len(shown) > _MOST_SHOWN)
-        return "\n".join(lines)
+        return lines
 
     def _basis(self) -> Intervals:
         if self.status == "false":

@@ -70,14 +70,14 @@ class Session:
                 for stage in self.roster.cascade(written.settings.models)
             ]
             condition = (
-                "oracle IN (SELECT id FROM oracles WHERE predicate = ? AND text = ?)"
+                "oracle IN (SELECT id FROM oracles WHERE predicate = ?)"
                 f" AND model IN ({', '.join('?' * len(models))})"
                 " AND (grade IS NOT NULL OR json_extract(certificate, '$.conflict'))"
             )
-            parameters = [written.site.predicate, str(written.text), *models]
+            parameters = [written.site.predicate, *models]
             for claim in self.ledger.claims(condition, parameters, as_voted=True):
-                if claim.truth is not None:
-                    facts.append(Term("settled", [claim.goal, written.text, claim.truth, claim.id]))
+                if claim.truth is not None and claim.question and written.asks(oracle := claim.question.oracle):
+                    facts.append(Term("settled", [claim.goal, oracle.text, claim.truth, claim.id]))
         return facts
 
     def close(self) -> None:

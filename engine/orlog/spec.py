@@ -14,7 +14,7 @@ from orlog.errors import OrlogError, QueryError, Rejected, SpecError
 from orlog.grades import Grade
 from orlog.kinds import BadOption, kind_of
 from orlog.options import suggestion
-from orlog.question import Oracle, Settings, Site, read_settings
+from orlog.question import Oracle, Settings, Site, read_settings, unifiable
 from orlog.solvers import SOLVERS
 from orlog.terms import Term, Value, Var, prolog_text
 from orlog.wire import decode, encode, well_formed
@@ -41,6 +41,21 @@ class Written:
             option for option in self.options if isinstance(option, Term) and option.name == "typed"
         )
         return {option.args[0]: option.args[3] for option in typed}
+
+    def asks(self, oracle: Oracle) -> bool:
+        """Tell whether this `@` could use the answers that were given to `oracle`."""
+        if any(isinstance(option, Var) for option in self.options):
+            return unifiable(self.text, oracle.text)
+        typed = {name: kind for name, kind in oracle.types.items() if kind != "any"}
+        own, other = (
+            [[o for o in options if getattr(o, "name", "") == name] for name in ("solver", "examples", "many")]
+            for options in (self.options, oracle.options)
+        )
+        mine, theirs = (
+            [Term("-", [name, types[name]]) for name in sorted(types)]
+            for types in ({name: kind for name, kind in self.types.items() if kind != "any"}, typed)
+        )
+        return unifiable([self.text, mine, own], [oracle.text, theirs, other])
 
     @property
     def best_grade(self) -> Grade:
@@ -184,7 +199,7 @@ class Spec:
                 raise BadOption('An oracle starts with its text, as in @("...").', "@")
             if not isinstance(options, list | Var):
                 raise BadOption("An oracle's options must be a list.", "@")
-            options = options if isinstance(options, list) else []
+            options = options if isinstance(options, list) else [options]
             written = Written(
                 site, text, names, options, read_settings(options, self._solvers), constrained
             )

@@ -34,10 +34,10 @@ def encode(value: object, depth: int = 0) -> Wire:
         raise DataError(f"A value is cyclic, or nested more than {MAX_DEPTH} deep.")
     depth += 1
     match value:
-        case Term(name, args):
-            return [encode(name), *[encode(arg, depth) for arg in args]]
         case list() | tuple():
-            return [_LIST, *[encode(item, depth) for item in value]]
+            return [_LIST, *[x if type(x) is int else encode(x, depth) for x in value]]
+        case Term():
+            return [encode(value.name), *[x if type(x) is int else encode(x, depth) for x in value.args]]
         case String():
             return [_STRING, well_formed(str.__str__(value))]
         case str():

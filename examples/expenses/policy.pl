@@ -1,7 +1,7 @@
 % An expense policy over free-text receipts. Rules hold the limits, a model says what kind
 % of expense each receipt is, and the arithmetic solver works out its total.
 
-:- facts(receipt, "receipts.csv").          % receipt(Id, Employee, Text)
+:- facts(receipt, "receipts.csv", [columns([id, employee, text])]).
 
 limit(meal, 60).
 limit(lodging, 400).

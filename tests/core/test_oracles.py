@@ -222,6 +222,12 @@ def test_spellings_of_one_calculation_vote_together(load):
     ] == Fraction(3, 10)
 
 
+def test_a_float_matches_the_exact_decimal_that_it_spells(load):
+    engine = load(TOTAL, always("14.50 + 10.20"))
+    assert engine.query("total('14.50, 10.20', 24.70)").status == "true"
+    assert engine.query("total('14.50, 10.20', 24.71)").status == "false"
+
+
 def test_require_does_not_pay_for_a_weaker_answer(load):
     engine = load(TAXONOMY + TOTAL, always("6*7"))
     assert summary(engine.query("is_a(cat, animal)", require="solved")) == ("unknown", None, 0)
