@@ -95,7 +95,19 @@ def test_calls_in_flight_grow_again_after_a_429(server, connect, ask, submit):
     ask(model)
     for call in [submit(model) for _ in range(100)]:
         call.result()
-    assert 4 <= server.peak <= 16
+    assert 4 <= server.peak <= 50
+
+
+def test_a_call_that_hangs_does_not_block_a_narrowed_window(server, connect, ask, submit):
+    server.script = in_turn("yes", error(429, "Too many"), HANG, "yes")
+    model = connect()
+    ask(model)
+    hanging = submit(model)
+    while len(server.requests) < 3:
+        time.sleep(0.01)
+    assert ask(model).text == "yes"
+    assert len(server.requests) == 4
+    assert not hanging.done()
 
 
 def test_a_cancelled_call_is_abandoned_and_frees_its_place(server, connect, ask, submit):

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import math
 import os
 import random
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from time import monotonic
 
@@ -58,40 +59,51 @@ class Patience:
 
 
 class Window:
-    """How many calls may be out: unlimited at first, halved by a 429, then slowly regained."""
+    """How many calls may be out: unlimited at first, halved by a 429, then regained."""
 
     def __init__(self) -> None:
         self._limit = math.inf
-        self._out = 0
+        self._out: set[object] = set()
         self._narrowed = -math.inf
         self._waiting: deque[asyncio.Future[None]] = deque()
 
-    async def __aenter__(self) -> None:
-        while self._out + 1 > self._limit:
-            turn = asyncio.get_running_loop().create_future()
+    @contextlib.asynccontextmanager
+    async def place(self, overdue: float) -> AsyncIterator[None]:
+        """Hold a place. A call that hangs gives it up after `overdue` seconds, so others go on."""
+        loop = asyncio.get_running_loop()
+        while len(self._out) + 1 > self._limit:
+            turn = loop.create_future()
             self._waiting.append(turn)
             try:
                 await turn
             except asyncio.CancelledError:
                 self._wake()
                 raise
-        self._out += 1
+        call = object()
+        self._out.add(call)
+        timer = loop.call_later(overdue, self._leave, call)
+        try:
+            yield
+        finally:
+            timer.cancel()
+            self._leave(call)
 
-    async def __aexit__(self, *_: object) -> None:
-        self._out -= 1
+    def _leave(self, call: object) -> None:
+        self._out.discard(call)
         self._wake()
 
     def widen(self) -> None:
-        self._limit += 1 / self._limit
+        # In proportion, so that a few stray 429s cannot keep the window narrow.
+        self._limit += max(1 / self._limit, self._limit / 25)
 
     def narrow(self, sent: float) -> None:
         # Calls that went out together and were refused together count as one refusal.
         if sent > self._narrowed:
-            self._limit = max(1.0, min(self._limit, self._out) / 2)
+            self._limit = max(1.0, min(self._limit, len(self._out)) / 2)
             self._narrowed = monotonic()
 
     def _wake(self) -> None:
-        room = self._limit - self._out
+        room = self._limit - len(self._out)
         while self._waiting and room >= 1:
             turn = self._waiting.popleft()
             if not turn.done():
@@ -150,7 +162,9 @@ class Pacer:
             await asyncio.sleep(backoff * random.uniform(0.5, 1))
 
     async def _attempt(self, attempt: Callable[[], Awaitable[Reply]], timeout: float) -> Reply:
-        async with self._window:
+        # A pause is spent holding a place, and is no sign of a hang.
+        overdue = max(0.0, self._paused_until - monotonic()) + (2 * self._slowest or timeout)
+        async with self._window.place(overdue):
             while (pause := self._paused_until - monotonic()) > 0:
                 if self._down is not None:
                     raise Outage(self._down)
