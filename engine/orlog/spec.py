@@ -18,7 +18,7 @@ from orlog.question import Oracle, Settings, Site, read_settings, unifiable
 from orlog.solvers import SOLVERS
 from orlog.terms import Term, Value, Var, prolog_text
 from orlog.wire import decode, encode, well_formed
-from orlog.worker.process import Fault, Handler, Message, Worker
+from orlog.worker.process import Fault, Handler, Message, Worker, new_worker
 
 _MOST_SOLUTIONS = 1_000_000
 
@@ -159,7 +159,7 @@ class Spec:
         return kind(_placed(text, shown_path(file), source, line, column, culprit))
 
     def _load(self) -> Worker:
-        worker = Worker()
+        worker = new_worker()
         self.knows = None
         try:
             problems, sites, files = worker.call(["load", str(self.path), self.text], self._facts)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from orlog.grades import GRADES
+from orlog.worker.process import start_early
 
 if TYPE_CHECKING:
     from orlog.engine import Engine
@@ -52,6 +53,7 @@ def engine_keywords(**options: Any) -> dict[str, Any]:
 
 def open_engine(spec: str | None, **options: Any) -> Engine:
     """Return the engine for a command, which closes when the command ends."""
+    start_early()
     from orlog.engine import Engine
 
     engine = Engine(spec, text="" if spec is None else None, **engine_keywords(**options))

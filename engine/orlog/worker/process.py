@@ -155,6 +155,18 @@ class Worker:
         )
 
 
+_early: list[Worker] = []
+
+
+def start_early() -> None:
+    """Start the next worker now, so that Prolog loads while Python imports the engine."""
+    _early.append(Worker())
+
+
+def new_worker() -> Worker:
+    return _early.pop() if _early else Worker()
+
+
 def countdown(seconds: float) -> Callable[[], float]:
     """Return a function that says how much of `seconds` is left."""
     deadline = time.monotonic() + seconds
