@@ -1,0 +1,80 @@
+"""What the outcomes of the parent and the child on one goal show."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import Enum
+
+from orlog.gate.comparison import Counterexample
+from orlog.gate.shapes import subsumes, variables
+from orlog.gate.trial import Ending, Outcome
+from orlog.terms import Value, prolog_text
+
+
+class Finding(Enum):
+    AGREES = "the parent decides, and the child gives the same"
+    DIFFERS = "the parent decides, and the child does not give the same"
+    STUCK = "the parent decides, and the child's answer cannot be had"
+    NOTHING = "the parent does not decide"
+
+
+@dataclass(slots=True)
+class Pair:
+    """Both outcomes. Answers are compared as sets."""
+
+    parent: Outcome
+    child: Outcome
+    judged: Collection[str]
+    """The predicates whose facts must end up alike."""
+
+    @property
+    def missing(self) -> list[str]:
+        return _uncovered(self.parent, self.child)
+
+    @property
+    def extra(self) -> list[str]:
+        return _uncovered(self.child, self.parent)
+
+    @property
+    def decided(self) -> bool:
+        return bool(self.parent.answers) or self.parent.closed
+
+    def finding(self) -> Finding:
+        parent, child = self.parent, self.child
+        if not self.decided:
+            return Finding.NOTHING
+        # "Nothing else fits" gives way to further answers, each of which is then judged alone.
+        firm = parent.ending is Ending.CLOSED or not variables(parent.goal)
+        if self.extra and firm:
+            return Finding.DIFFERS
+        if child.ending is Ending.CUT_OFF:
+            return Finding.NOTHING if self.missing or self.extra else Finding.AGREES
+        if self.missing or (parent.closed and not child.closed):
+            final = child.closed or child.ending in (Ending.UNDECIDED, Ending.ERROR)
+            return Finding.DIFFERS if final else Finding.STUCK
+        if parent.closed and self._effects(parent) != self._effects(child):
+            return Finding.DIFFERS
+        return Finding.NOTHING if self.extra and not parent.answers else Finding.AGREES
+
+    def instances(self) -> list[Value]:
+        """Return the answers that only one side gave, which are goals worth trying."""
+        only = [self.parent.answers[key] for key in self.missing]
+        return only + [self.child.answers[key] for key in self.extra]
+
+    def shown(self) -> Counterexample:
+        return Counterexample(
+            prolog_text(self.parent.goal),
+            self.parent.text(self.missing),
+            self.child.text(self.extra),
+        )
+
+    def _effects(self, outcome: Outcome) -> tuple[list[str], list[str]]:
+        actions = [text for key, text in outcome.effects if not key]
+        return actions, sorted(text for key, text in outcome.effects if key in self.judged)
+
+
+def _uncovered(one: Outcome, other: Outcome) -> list[str]:
+    absent = [key for key in one.answers if key not in other.answers]
+    general = [each for each in other.answers.values() if variables(each)] if absent else []
+    return [key for key in absent if not any(subsumes(each, one.answers[key]) for each in general)]

@@ -1,0 +1,181 @@
+:- module(orlog_gate_trial, [confine/0, trial/2]).
+
+/** <module> Running a goal so that it leaves no trace
+
+Python never lets an action run. Any other goal that could reach outside the process
+is checked just before it is called, and ends the trial.
+*/
+
+:- set_module(base(system)).
+:- use_module(gate_calls).
+:- use_module(gate_forms).
+:- use_module(goal).
+:- use_module(link).
+:- use_module(load).
+:- use_module(messages).
+:- use_module(reach).
+:- use_module(store).
+:- use_module(traits).
+:- use_module(wire).
+
+:- public permit/1, note_action/2.
+
+%!  confine is det.
+%
+%   Put a check before each goal of the spec that needs one. This cannot be undone.
+
+confine :-
+    forall(spec_predicate(M, Head), confine_predicate(M:Head)),
+    forall(( retract(tail_clause(Id, Head, M:Body0, Where)), checked(M, Body0, Body) ),
+           assertz(tail_clause(Id, Head, M:Body, Where))),
+    % An oracle's guards may be computed, so they are checked when it is reached.
+    wrap_predicate(orlog_guard:question_guard(_, Guard, _), gate, Find,
+                   ( Find, orlog_gate_trial:permit(Guard) )),
+    wrap_predicate(orlog_action:solve_action(Key, Goal, _, _, _, _, _), gate, Act,
+                   ( orlog_gate_trial:note_action(Key, Goal), Act )),
+    reanalyse.
+
+confine_predicate(M:Head) :-
+    (   \+ predicate_property(M:Head, number_of_rules(0)),
+        findall(Ref-Rule, rule(M:Head, Rule, Ref), Pairs),
+        pairs_keys_values(Pairs, Refs, Rules0),
+        maplist(checked_rule(M), Rules0, Rules),
+        Rules \== Rules0
+    ->  functor(Head, Name, Arity),
+        dynamic(M:Name/Arity),
+        maplist(erase, Refs),
+        forall(member(Rule, Rules), assertz(M:Rule))
+    ;   true
+    ).
+
+checked_rule(M, Rule0, Rule) :-
+    (   Rule0 = (Head, Guard0 => Body0)
+    ->  maplist(checked(M), [Guard0, Body0], [Guard, Body]),
+        Rule = (Head, Guard => Body)
+    ;   Rule0 =.. [Neck, Head, Body0],
+        memberchk(Neck, [:-, =>, ?=>])
+    ->  checked(M, Body0, Body),
+        Rule =.. [Neck, Head, Body]
+    ;   Rule = Rule0
+    ).
+
+checked(M, Goal0, Goal) :-
+    (   safe(M:Goal0)
+    ->  Goal = Goal0
+    ;   nonvar(Goal0),
+        Goal0 = M1:Inner0,
+        atom(M1)
+    ->  checked(M1, Inner0, Inner),
+        Goal = M1:Inner
+    ;   takes_goals(M:Goal0, Modes)
+    ->  Goal0 =.. [Name|Arguments0],
+        maplist(checked_argument(M), Modes, Arguments0, Arguments),
+        Goal =.. [Name|Arguments]
+    ;   Goal = (orlog_gate_trial:permit(M:Goal0), Goal0)
+    ).
+
+checked_argument(M, Mode, Argument0, Argument) :-
+    (   Mode == 0
+    ->  checked(M, Argument0, Argument)
+    ;   Argument = Argument0
+    ).
+
+takes_goals(M:Goal, Modes) :-
+    compound(Goal),
+    Goal \= _:_,
+    Goal \= call(_),
+    callee(Goal, M, Callee),
+    (   Callee = own(_)
+    ->  Goal = outcome(_, _),
+        Modes = [0, ?]
+    ;   Callee = library(_, _, Meta),
+        confined(call(Callee, M:Goal)),
+        Meta =.. [_|Modes],
+        memberchk(0, Modes),
+        forall(member(Mode, Modes), memberchk(Mode, [0, ?, +, -, *]))
+    ).
+
+safe(M:Goal) :-
+    (   nonvar(Goal),
+        memberchk(Goal, ['$oracle'(_, _, _, _), action(_, _, _)]),
+        callee(Goal, M, own(_))
+    ->  true
+    ;   forall(goal_call(Goal, M, Call), confined(Call))
+    ).
+
+% An unbound goal is left to raise its own error.
+permit(M:Goal) :-
+    (   ( var(Goal) ; safe(M:Goal) )
+    ->  true
+    ;   goal_text(Goal, Text),
+        request([outside, Text], _)
+    ).
+
+note_action(Key, _:Goal) :-
+    term_wire(action(Key, Goal), Wire),
+    notify([effect, '', Wire]).
+
+%!  trial(+Inferences, +Query) is det.
+%
+%   Serve the arguments of a `query` request, and then undo all that it changed. Python is
+%   sent [effect, Key, Facts] for each predicate that changed, and [spent] past Inferences.
+
+trial(Inferences, Query) :-
+    Query = [Text, Bindings|_],
+    read_goal(Text, Bindings, M:Goal, _),
+    permit(M:Goal),
+    goal_traits(Goal, M, Traits),
+    open_null_stream(Null),
+    current_output(Output),
+    setup_call_cleanup(
+        set_output(Null),
+        (   changes_state(Traits)
+        ->  undone(( limited(Inferences, Query), report_changes ))
+        ;   limited(Inferences, Query)
+        ),
+        ( set_output(Output), close(Null) )).
+
+% A catch-all in the spec can swallow the limit, so the count is what shows that it was reached.
+limited(Inferences, Query) :-
+    statistics(inferences, Before),
+    catch(call_with_inference_limit(orlog_serve:serve(query, Query, _), Inferences, _),
+          error(resource_error(_), _),
+          Spent = true),
+    !,
+    statistics(inferences, After),
+    (   ( Spent == true ; After - Before >= Inferences )
+    ->  notify([spent])
+    ;   true
+    ).
+
+undone(Goal) :-
+    findall(Global, global(Global), Globals),
+    call_cleanup(snapshot(Goal),
+                 ( forall(global(Now), unset(Now)), maplist(call, Globals), abolish_all_tables )).
+
+global(Global) :-
+    (   nb_current(Key, Value),
+        \+ sub_atom(Key, 0, _, _, $),
+        Global = nb_setval(Key, Value)
+    ;   current_flag(Key),
+        get_flag(Key, Value),
+        Global = set_flag(Key, Value)
+    ),
+    \+ ( atom(Key), sub_atom(Key, 0, _, _, orlog_) ).
+
+unset(nb_setval(Key, _)) :- nb_delete(Key).
+unset(set_flag(Key, _)) :- set_flag(Key, 0).
+
+report_changes :-
+    transaction_updates(Updates),
+    forall(( distinct(PI, ( member(Update, Updates), arg(1, Update, Ref), clause_property(Ref, predicate(PI)) )),
+             PI = M:Name/Arity,
+             users_module(M),
+             functor(Head, Name, Arity)
+           ),
+           ( findall(Head, clause(M:Head, true), Facts),
+             msort(Facts, Sorted),
+             term_wire(Sorted, Wire),
+             predicate_key(M:Head, Key),
+             notify([effect, Key, Wire])
+           )).
