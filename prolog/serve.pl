@@ -64,9 +64,8 @@ response([Name|Arguments], Response) :-
 serve(load, [File, Text], [Problems, Sites, Files]) :-
     load_spec(File, Text, Problems),
     spec_sites(Sites),
-    findall(Loaded, source_file_property(Loaded, load_context(user, _:_, _)), Others),
-    findall(Included, source_file_property(_, includes(Included, _)), Includes),
-    append(Others, Includes, Files).
+    findall(Other, loaded_by(File, [File], Other), Found),
+    list_to_set(Found, Files).
 serve(extend, [Name], []) :-
     module_property(orlog_serve, file(Own)),
     absolute_file_name(Name, File, [relative_to(Own), extensions([pl])]),
@@ -170,6 +169,15 @@ serve(undo, [Wire], done) :-
     wire_term(Wire, Goal),
     orlog_support:begin_run(real),
     call(Goal).
+
+% loaded_by(+File, +Seen, -Other): Other is a file of the spec's that File leads to.
+loaded_by(File, Seen, Other) :-
+    (   source_file_property(File, includes(Next, _))
+    ;   source_file_property(Next, load_context(_, File:_, _)),
+        \+ ( module_property(M, file(Next)), \+ users_module(M) )
+    ),
+    \+ memberchk(Next, Seen),
+    ( Other = Next ; loaded_by(Next, [Next|Seen], Other) ).
 
 goal_kind(M:Goal, Kind) :-
     goal_traits(Goal, M, Traits),

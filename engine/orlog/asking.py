@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeAlias
 
+from orlog.ballots import decide
 from orlog.bridges.base import Bridge
 from orlog.bridges.direct import Judgement, Values
 from orlog.bridges.meta import choice_question, emulation_question, input_question
@@ -17,7 +18,7 @@ from orlog.ledger.store import Entry, Store, digest
 from orlog.models.base import Model, Outage, Request
 from orlog.models.roster import Roster
 from orlog.options import Options
-from orlog.pipeline import Case, Guard, Need, Row, Verdict, decide
+from orlog.pipeline import Case, Guard, Need, Row, Verdict
 from orlog.question import Oracle, Question
 from orlog.reliability import cap_for
 from orlog.solvers import SOLVERS, builtin_solver

@@ -27,6 +27,7 @@ from orlog.wire import encode
 
 if TYPE_CHECKING:
     from orlog.audit import Audit
+    from orlog.batch.results import Results
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -188,7 +189,7 @@ class Engine:
             self.session.spec = new
             old.close()
 
-    def map(self, goal: str, rows: Any, /, **keywords: Any) -> Any:
+    def map(self, goal: str, rows: Any, /, **keywords: Any) -> Results:
         """Run a goal for each row, concurrently, and yield the results in order. See docs/data.md."""
         from orlog.batch import map_rows
 

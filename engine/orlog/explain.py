@@ -247,4 +247,4 @@ def _name(step: Proof) -> str:
 
 def _is_last(lines: Sequence[Any], number: int) -> bool:
     depth = lines[number][0]
-    return next((line[0] for line in lines[number + 1 :] if line[0] <= depth), -1) < depth
+    return bool(next((line[0] for line in lines[number + 1 :] if line[0] <= depth), -1) < depth)

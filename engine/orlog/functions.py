@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from orlog.errors import OrlogError, QueryError, Rejected, UsageError
 from orlog.solvers import builtin_predicate
 from orlog.terms import Term, Value, Var, prolog_text
+from orlog.wire import Wire, decode, encode, well_formed
 
 CHECKER_SECONDS = 30.0
 
@@ -43,8 +44,42 @@ def relation(function: Callable[..., Any], *, returns: bool) -> tuple[int, Relat
     return count + returns, rows
 
 
-def builtin_rows(goal: Term, folder: Path, seconds: float) -> Sequence[Sequence[Any]]:
-    """Answer a predicate of prolog/prelude.pl. Raises `Rejected`, or `TimeoutError` if undecided."""
+class Functions:
+    """Answers the goals of one query. A checker is slow, so its answers are kept."""
+
+    def __init__(
+        self,
+        registered: Mapping[tuple[str, int], Relation],
+        folder: Path,
+        seconds_left: Callable[[], float],
+    ) -> None:
+        self._registered, self._folder, self._seconds_left = registered, folder, seconds_left
+        self._checked: dict[str, list[Any]] = {}
+
+    def reply(self, wire: Wire) -> list[Any]:
+        """Return the reply that prolog/builtins.pl awaits. Raises `TimeoutError` if undecided."""
+        goal: Any = decode(wire)
+        goal = goal if isinstance(goal, Term) else Term(goal)
+        if function := self._registered.get((goal.name, len(goal.args))):
+            return _instances(goal, lambda: function(*goal.args))
+        if (key := repr(wire)) not in self._checked:
+            if len(self._checked) >= 256:
+                self._checked.clear()
+            self._checked[key] = _instances(
+                goal, lambda: _builtin_rows(goal, self._folder, self._seconds_left())
+            )
+        return self._checked[key]
+
+
+def _instances(goal: Term, rows: Callable[[], Sequence[Sequence[Any]]]) -> list[Any]:
+    try:
+        return ["instances", encode([Term(goal.name, row) if row else goal.name for row in rows()])]
+    except Rejected as rejection:
+        return ["reject", well_formed(str(rejection))]
+
+
+def _builtin_rows(goal: Term, folder: Path, seconds: float) -> Sequence[Sequence[Any]]:
+    """Answer a predicate of prolog/prelude.pl."""
     inputs = goal.args[: {"passage": 1, "plan": 2}.get(goal.name, len(goal.args))]
     if any(isinstance(value, Var) for value in inputs):
         raise UsageError(f"{goal.name}/{len(goal.args)} needs a value for each input.")

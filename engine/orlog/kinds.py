@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import datetime
-import math
 import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
@@ -14,19 +12,20 @@ from typing import Any
 from orlog.errors import Rejected
 from orlog.options import suggestion
 from orlog.replies import bare, excerpt, json_value, prolog_value
+from orlog.scalars import (
+    read_any,
+    read_atom,
+    read_date,
+    read_integer,
+    read_number,
+    read_string,
+    read_text,
+    read_truth,
+)
 from orlog.terms import String, Term, Value, Var, plain_text, prolog_text
 
 NONE = "none"
 _NO_VALUE = frozenset({NONE, "null", "no value fits"})
-_TRUTHS = {"yes": "true", "true": "true", "no": "false", "false": "false"}
-_NUMBER = re.compile(
-    r"([-+−]?)[$€£¥]?\s?([-+]?)((?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d+)?(?:[eE][-+]?\d{1,3})?)"
-    r"(?:\s?[/r]\s?([1-9]\d*))?\s?[$€£¥]?",
-    re.ASCII,
-)
-_DATES = ("%Y-%m-%d", "%Y/%m/%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
-_MAX_DIGITS = 4_000
-_MAX_ATOM = 500
 
 
 class BadOption(Exception):
@@ -114,85 +113,12 @@ def kind_of(declared: Value, folder: Path) -> Kind:
     raise BadOption(f"Unknown type {name}.{hint}", name)
 
 
-def _text(data: Any) -> str:
-    if isinstance(data, Var):
-        return data.name  # a capitalised word in a term
-    if isinstance(data, bool):
-        return str(data).lower()
-    if isinstance(data, dict | list) or data is None:
-        raise Rejected(f"{excerpt(data)} is not a single value.")
-    return plain_text(data)
-
-
-def _atom(data: Any) -> Value:
-    text = bare(_text(data))
-    if not text or "\n" in text or len(text) > _MAX_ATOM:
-        raise Rejected(f"{excerpt(text)} is not a word or a short phrase on one line.")
-    return str.__str__(text)
-
-
-def _number(data: Any) -> Value:
-    if isinstance(data, int | Fraction) and not isinstance(data, bool):
-        return data
-    text = bare(_text(data))
-    parts = _NUMBER.fullmatch(text) if len(text) <= _MAX_DIGITS else None
-    if not parts or not parts[3][:1].strip("eE"):
-        raise Rejected(f"{excerpt(text)} is not a number.")
-    exact = Fraction(parts[3].replace(",", "")) / int(parts[4] or 1)
-    exact *= -1 if {parts[1], parts[2]} & {"-", "−"} else 1
-    if exact.denominator == 1:
-        return exact.numerator
-    # A decimal is read as Prolog reads one.
-    return exact if parts[4] or abs(exact) > 1e300 else float(exact)
-
-
-def _integer(data: Any) -> Value:
-    number = _number(data)
-    if not isinstance(number, int):
-        raise Rejected(f"{excerpt(plain_text(number))} is not a whole number.")
-    return number
-
-
-def _any(data: Any) -> Value:
-    if isinstance(data, Term | list) and not isinstance(data, str):
-        raise Rejected(f"{excerpt(data)} is not a single word or number.")
-    text = bare(_text(data))
-    if isinstance(data, str) and re.match(r"0\d", text):
-        return str.__str__(text)
-    try:
-        return _number(data)
-    except Rejected:
-        return _atom(data)
-
-
-def read_truth(data: Any) -> Value:
-    """Return the atom `true` or `false` that a reply spells."""
-    text = bare(_text(data)).casefold()
-    if text not in _TRUTHS:
-        raise Rejected(f"{excerpt(text)} is not just yes or no.")
-    return _TRUTHS[text]
-
-
-def _date(data: Any) -> Value:
-    text = bare(_text(data))
-    if parts := re.fullmatch(r"date\((\d+), *(\d+), *(\d+)\)", text):
-        text = "-".join(parts.groups())
-    text = re.sub(r"(?<=\d)(st|nd|rd|th)\b|,", "", text)
-    for form in _DATES:
-        try:
-            day = datetime.datetime.strptime(text, form)
-        except ValueError:
-            continue
-        return Term("date", (day.year, day.month, day.day))
-    raise Rejected(f"{excerpt(text)} is not a date written YYYY-MM-DD.")
-
-
 def _between(low: Any, high: Any) -> Kind:
     if isinstance(low, int) and isinstance(high, int) and low > high:
         raise BadOption(f"No number is between({low}, {high}).", "between")
 
     def read(data: Any) -> Value:
-        number = _integer(data)
+        number = read_integer(data)
         if not low <= number <= high:
             raise Rejected(f"{excerpt(prolog_text(number))} is not between {low} and {high}.")
         return number
@@ -212,7 +138,7 @@ def _oneof(labels: Sequence[Value]) -> Kind:
     listed = ", ".join(exact)
 
     def read(data: Any) -> Value:
-        text = _text(data)
+        text = read_text(data)
         for spelling in (text, bare(text)):
             if spelling in exact:
                 return exact[spelling]
@@ -307,7 +233,7 @@ def _grammar(path: Path) -> Kind:
         raise BadOption(f"The grammar {path.name} cannot be used: {error}", path.name) from None
 
     def read(data: Any) -> Value:
-        text = _text(data)
+        text = read_text(data)
         if len(text) > 10_000:
             raise Rejected("The reply is longer than 10,000 characters.")
         try:
@@ -321,7 +247,7 @@ def _grammar(path: Path) -> Kind:
 
 def _quote(document: str) -> Kind:
     def read(data: Any) -> Value:
-        text = _text(data)
+        text = read_text(data)
         for spelling in (text, bare(text)):
             words = r"\s+".join(map(re.escape, spelling.split()))
             if words and (found := re.search(words, document, re.IGNORECASE)):
@@ -334,23 +260,19 @@ def _quote(document: str) -> Kind:
     return Kind("the exact words from the document", read, pattern, 400, document=document)
 
 
-def _string(data: Any) -> Value:
-    if isinstance(data, float) and not math.isfinite(data):
-        raise Rejected("The number is too large.")
-    return String(_text(data))
-
-
 _WORDS = r"[a-z0-9][a-z0-9 _-]{0,40}"
 _SIMPLE = {
-    "atom": Kind("a word or a short phrase, in lower case", _atom, _WORDS),
-    "string": Kind("a short text", _string, None, 400),
-    "text": Kind("text", _string, None, 2_000, votable=False),
+    "atom": Kind("a word or a short phrase, in lower case", read_atom, _WORDS),
+    "string": Kind("a short text", read_string, None, 400),
+    "text": Kind("text", read_string, None, 2_000, votable=False),
     "boolean": Kind("true or false", read_truth, "(true|false)", 8, labels=("true", "false")),
-    "integer": Kind("a whole number", _integer, r"-?[0-9]{1,40}"),
-    "number": Kind("a number", _number, r"-?[0-9]{1,40}(\.[0-9]{1,12})?"),
-    "date": Kind("a date, written YYYY-MM-DD", _date, r"[0-9]{4}-[0-9]{2}-[0-9]{2}"),
+    "integer": Kind("a whole number", read_integer, r"-?[0-9]{1,40}"),
+    "number": Kind("a number", read_number, r"-?[0-9]{1,40}(\.[0-9]{1,12})?"),
+    "date": Kind("a date, written YYYY-MM-DD", read_date, r"[0-9]{4}-[0-9]{2}-[0-9]{2}"),
     "any": Kind(
-        "a number, or a word or a short phrase in lower case", _any, r"[a-z0-9-][a-z0-9 ._-]{0,40}"
+        "a number, or a word or a short phrase in lower case",
+        read_any,
+        r"[a-z0-9-][a-z0-9 ._-]{0,40}",
     ),
 }
 _USAGE = {

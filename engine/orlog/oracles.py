@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from orlog.actions import Actions
 from orlog.asking import Asker, Fetch, OpenGuard, Steps
 from orlog.budget import Budget
-from orlog.driver import Driver, Job
-from orlog.errors import QueryError, Rejected, SpecError
-from orlog.functions import builtin_rows
+from orlog.driver import Driver
+from orlog.errors import QueryError, SpecError
+from orlog.functions import Functions
 from orlog.grades import ASSUMED, DERIVED, RANK, VERIFIED
 from orlog.kinds import BadOption
+from orlog.lookahead import Lookahead, scout_reply
 from orlog.models.base import Outage
 from orlog.options import Options
 from orlog.pipeline import Row, Verdict, label
@@ -21,14 +23,12 @@ from orlog.progress import Progress
 from orlog.question import Oracle, Question
 from orlog.recovery import Recovery
 from orlog.session import Session
-from orlog.terms import Term, Value, Var
+from orlog.terms import Var
 from orlog.trace import Event, Intervals, Trace
 from orlog.wire import Wire, decode, encode, well_formed
 from orlog.worker.process import Message
 
 _MOST_UNKNOWNS = 100_000
-_MOST_SCOUTED = 50_000
-_UNDECIDED: Message = ["rows", 0, 0, [0], "unknown"]
 
 
 class Halt(Exception):
@@ -43,7 +43,12 @@ class Oracles:
     """The oracles of one query, or of the rows of one map."""
 
     def __init__(
-        self, session: Session, options: Options, *, writes: bool = True, budget: Budget | None = None,
+        self,
+        session: Session,
+        options: Options,
+        *,
+        writes: bool = True,
+        budget: Budget | None = None,
         make_asker: Callable[..., Asker] = Asker,
     ) -> None:
         self.session, self.options, self.offline = session, options, options.offline
@@ -60,9 +65,10 @@ class Oracles:
         self.trace = Trace()
         self.unknowns: list[int] = []
         self.asking: Question | None = None
-        self._scout = _Scout(None)
-        self._scouting_seconds = 0.0
-        self._checked: dict[str, Message] = {}
+        self._lookahead = Lookahead(self.driver)
+        self._functions = Functions(
+            session.functions, session.spec.path.parent, self.budget.seconds_left
+        )
         self._tried: tuple[int, Row | None, Wire] = (0, None, None)
         self._handlers: dict[str, Callable[..., Message | None]] = {
             "ask": self._ask,
@@ -70,8 +76,8 @@ class Oracles:
             "note": self._note,
             "unknown": self._unknown,
             "absorb": lambda count: self.unknowns.__delitem__(slice(count, None)),
-            "speculate": lambda: setattr(self._scout, "speculative", True),
-            "scouted": self._scouted,
+            "speculate": self._lookahead.speculate,
+            "scouted": self._lookahead.scouted,
             "intend": self.actions.intend,
             "acted": self.actions.acted,
             "python": self._python,
@@ -88,10 +94,9 @@ class Oracles:
 
     def scout_rows(self, goal: str, rows: Sequence[Wire]) -> int:
         """Start the questions that a goal leads to for each of `rows`. Return how many are new."""
-        self.driver.forget_unstarted()
-        self._scout = _Scout(None)
+        self._lookahead.begin(None)
         self.session.spec.call(["scout", goal, list(rows)], self.handle)
-        return self._scout.found
+        return self._lookahead.found
 
     def verdict(
         self,
@@ -102,8 +107,7 @@ class Oracles:
         may_stall: bool = False,
     ) -> Verdict:
         """Settle a question, with whatever calls that takes."""
-        key = _key(question)
-        job = self.driver.take(key) if self.driver.ahead else None
+        job = self._lookahead.take(question)
         if job and job.verdict and not stated:
             return job.verdict
         first = len(self.trace) + 1
@@ -111,7 +115,8 @@ class Oracles:
         outcome = self._advance(steps, question, constrained)
         while isinstance(outcome, Fetch):
             try:
-                self.driver.fetch(outcome, self._scouting(key, outcome))
+                worth_it = self._lookahead.affordable(outcome)
+                self.driver.fetch(outcome, partial(self._scout, question) if worth_it else None)
             except Outage as outage:
                 outcome = self._advance(steps, question, constrained, outage)
             else:
@@ -136,12 +141,12 @@ class Oracles:
         try:
             if constrained and (refuted := self._refuted(question, decode(wanted))):
                 return (
-                    _UNDECIDED[:4] + ["closed"]
-                    if mode == "scout"
-                    else self._reply(question, refuted, 0)
+                    scout_reply(refuted) if mode == "scout" else self._reply(question, refuted, 0)
                 )
             if mode == "scout":
-                return self._look_ahead(question, bool(constrained), earlier)
+                steps = self.asker.steps(question, guarded=bool(constrained), stated=earlier)
+                advance = partial(self._advance, steps, question, bool(constrained))
+                return self._lookahead.meet(question, steps, advance)
             self.asking = question
             reply = self._answer(question, bool(constrained), earlier, path)
             self.asking = None
@@ -268,57 +273,29 @@ class Oracles:
         shapes[key] = oracle
         return oracle
 
-    def _scouting(self, key: Hashable, fetch: Fetch) -> Callable[[], None] | None:
-        """Return what to do while `fetch` is out: scout, unless that costs more than waiting."""
-        affordable = self._scouting_seconds <= self.driver.waited + 0.05
-        if not affordable or self.driver.width(fetch.calls[0][0]) == 1:
-            return None
+    def _scout(self, awaited: Question) -> None:
+        started, tried = time.monotonic(), self._tried
+        self._lookahead.begin(awaited)
+        self.session.spec.worker.exchange(["scout"], self.handle)
+        self._lookahead.seconds += time.monotonic() - started
+        self._tried = tried
 
-        def scout() -> None:
-            started, tried = time.monotonic(), self._tried
-            self._scout = _Scout(key)
-            self.session.spec.worker.exchange(["scout"], self.handle)
-            self._scouting_seconds += time.monotonic() - started
-            self._tried = tried
-
-        return scout
-
-    def _look_ahead(self, question: Question, constrained: bool, stated: Sequence[Row]) -> Message:
-        scout, key = self._scout, _key(question)
-        if key == scout.awaited:
-            if not scout.reached:
-                scout.reached = True
-                self.driver.forget_unstarted()
-            return _UNDECIDED
-        job = self.driver.ahead.get(key)
-        if job and (job.waiting or not job.started) and scout.reached:
-            return _UNDECIDED
-        outcome: Fetch | Verdict | None = job.verdict if job else None
-        if outcome is None:
-            steps = self.asker.steps(question, guarded=constrained, stated=stated)
-            outcome = self._advance(steps, question, constrained)
-        if isinstance(outcome, Verdict):
-            return ["rows", 0, 0, encode(outcome.rows), "unknown" if outcome.reason else "closed"]
-        # If the first open question is not the one in hand, this is not the run's own future.
-        if not scout.reached or scout.found >= _MOST_SCOUTED:
-            return ["halt"]
-        scout.found += 1
-        self.driver.expect(key, Job(outcome, steps, scout.speculative))
-        self.driver.pump()
-        return _UNDECIDED
-
-    def _scouted(self) -> Message:
-        found = self._scout.found
-        self._scout = _Scout(self._scout.awaited)
-        return [found]
+    def _python(self, mode: str, goal: Wire) -> Message:
+        try:
+            return self._functions.reply(goal)
+        except TimeoutError as error:
+            event = Event("open", goal, reason=str(error) or "it ran out of time")
+            return ["unknown", self.trace.add(event) if mode in ("real", "replay") else 0]
 
     def _note(self, kind: str, subject: Wire) -> Message:
         if kind == "ruling":
             ruling = self.session.rulings[subject].claim()
             certificate = {**ruling.certificate, "truth": ruling.truth}
-            return [self.trace.add(Event(kind, encode(ruling.goal), certificate=certificate, question=-subject))]
-        if kind == "action":
-            return [self.trace.add(Event(kind, ["action", subject]))]
+            return [
+                self.trace.add(
+                    Event(kind, encode(ruling.goal), certificate=certificate, question=-subject)
+                )
+            ]
         if kind == "others":
             subject = encode(self.trace.question(self.trace[subject]).claim())
         grade = VERIFIED if kind == "verified" else ASSUMED
@@ -336,47 +313,6 @@ class Oracles:
 
     def _halt(self) -> None:
         raise Halt("native code, which would take it for a no, met an undecided question")
-
-    def _python(self, mode: str, wire: Wire) -> Message:
-        goal: Any = decode(wire)
-        goal = goal if isinstance(goal, Term) else Term(goal)
-        function = self.session.functions.get((goal.name, len(goal.args)))
-        key = repr(wire)
-        if function is None and key in self._checked:
-            return self._checked[key]
-        try:
-            folder = self.session.spec.path.parent
-            rows = (
-                function(*goal.args)
-                if function
-                else builtin_rows(goal, folder, self.budget.seconds_left())
-            )
-            instances: list[Value] = [Term(goal.name, row) if row else goal.name for row in rows]
-            reply = ["instances", encode(instances)]
-        except Rejected as rejection:
-            reply = ["reject", well_formed(str(rejection))]
-        except TimeoutError as error:
-            event = Event("open", wire, reason=str(error) or "it ran out of time")
-            return ["unknown", self.trace.add(event) if mode in ("real", "replay") else 0]
-        if len(self._checked) >= 256:
-            self._checked.clear()
-        self._checked[key] = reply
-        return reply
-
-
-class _Scout:
-    """One pass of the scout. `awaited` is the question that the real run is waiting for."""
-
-    def __init__(self, awaited: Hashable | None) -> None:
-        self.awaited = awaited
-        self.reached = awaited is None
-        self.speculative = False
-        self.found = 0
-
-
-def _key(question: Question) -> Hashable:
-    """Equal questions have equal keys, from whichever clause they come."""
-    return (question.oracle.key, repr(question.wire))
 
 
 def _just_verified(question: Question, verdict: Verdict, tried: Row | None) -> bool:

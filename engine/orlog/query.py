@@ -131,7 +131,11 @@ def _attempt(oracles: Oracles, request: list[Any], goal: str) -> str | None:
         return f"the timeout of {oracles.options.timeout} s has passed"
     finally:
         worker.seconds_left = None
-    return "replaying it would repeat a side effect" if ending == "stopped" and not oracles.unknowns else None
+    return (
+        "replaying it would repeat a side effect"
+        if ending == "stopped" and not oracles.unknowns
+        else None
+    )
 
 
 def _collector(answers: list[Answer], explainer: Explainer) -> Any:

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
 from orlog.bridges.direct import Judgement, Values
-from orlog.claim import claims_of
+from orlog.claim import Claim, claims_of
+from orlog.conflicts import Conflicts
 from orlog.errors import Rejected, UsageError
 from orlog.pipeline import Row, Verdict
 from orlog.question import Question
-from orlog.rulings import rule
-from orlog.spec import shown_path
-from orlog.terms import Term, Value, plain_text, prolog_text
+from orlog.rulings import indicator, rule, rule_on_question
+from orlog.scalars import read_truth
+from orlog.terms import plain_text, prolog_text
 from orlog.trace import Intervals
-from orlog.wire import Wire, decode, encode
+from orlog.wire import decode, encode
 
 if TYPE_CHECKING:
     from orlog.oracles import Oracles
@@ -24,6 +25,7 @@ MOST_BACKTRACKS = 3
 """How often one answer may be withdrawn for the sake of a later one."""
 
 _MOST_RESTARTS = 10_000
+_MOST_QUOTED = 400
 
 
 class Restart(Exception):
@@ -34,134 +36,88 @@ class Recovery:
     """The recovery of one query."""
 
     def __init__(self, oracles: Oracles) -> None:
-        self._oracles = oracles
-        self._session = oracles.session
-        self._used: set[int] = set()
-        self._restarts = 0
-
-    def refutation(self, question: Question, rows: Sequence[Row]) -> str | None:
-        """Return why stated or confirmed facts rule out an answer, if they do."""
-        found = self._session.spec.worker.call(
-            ["refuted", _answer(question, rows)], self._oracles.handle
-        )
-        if not found:
-            return None
-        body, where = found
-        return (
-            "A person has denied that answer."
-            if where == "none"
-            else f"That breaks {_constraint(body, where)}."
-        )
-
-    def consistent(self, question: Question, verdict: Verdict) -> Verdict:
-        """Return `verdict` if it breaks no constraint together with other answers.
-
-        If it does, all of them are asked once more with the reason, and then left undecided.
-        """
-        oracles, store = self._oracles, self._session.store
-        if not verdict.rows and not verdict.reason and (why := self.refutation(question, [])):
-            return Verdict(reason=f'the vote was "no". {why}', question=verdict.question)
-        conflict = self._settle(question, verdict)
-        if conflict is None:
-            self._used.add(verdict.question)
-            return verdict
-        numbers, reason = conflict
-        others = [number for number in numbers if number != verdict.question]
-        stale = not self._used.isdisjoint(numbers)
-        if not oracles.offline and not self._withdrawals(verdict.question, "conflict"):
-            for number, other in self._questions(others):
-                if other.oracle.guard == "none" and not self._withdrawals(number, "conflict"):
-                    store.withdraw(number, other, "conflict", reason)
-                    again = oracles.verdict(other, constrained=True)
-                    again.question = number
-                    self._settle(other, again)
-            store.withdraw(verdict.question, question, "conflict", reason)
-            if stale:
-                self._restart()
-            return self.consistent(question, oracles.verdict(question, constrained=True))
-        store.set_conflicting(numbers, reason)
-        if stale:
-            self._restart()
-        return Verdict(reason=reason, certificate=verdict.certificate, question=verdict.question)
+        self._oracles, self._session = oracles, oracles.session
+        self._restarts = _Restarts()
+        self._conflicts = Conflicts(oracles, self._restarts.another)
+        self._skipped: set[int] = set()
+        self.refutation, self.consistent = self._conflicts.refutation, self._conflicts.consistent
 
     def backtrack(self, question: Question, verdict: Verdict, path: Intervals) -> str | None:
         """Withdraw the answer that `backtrack_to` names, and restart. Else say what prevents it."""
-        trace, target = self._oracles.trace, question.oracle.settings.backtrack_to
-        on_path = (
-            number
-            for low, high in sorted(path, reverse=True)
-            for number in range(high, low - 1, -1)
-        )
-        for number in on_path:
-            event = trace[number]
-            if (
-                event.question
-                and (earlier := trace.question(event)).oracle.site.predicate == target
-            ):
-                break
-        else:
+        trace, store, found = self._oracles.trace, self._session.store, verdict.certificate
+        # A vote that is merely split says nothing against an earlier answer.
+        if self._oracles.offline or 2 * found["discarded"] <= found["samples"]:
             return None
-        if (
-            self._oracles.offline
-            or self._withdrawals(event.question, "backtrack") >= MOST_BACKTRACKS
-        ):
+        if (number := self._latest_call(question.oracle.settings.backtrack_to, path)) is None:
+            return None
+        event = trace[number]
+        if store.withdrawals(event.question, "backtrack") >= MOST_BACKTRACKS:
             return None
         if obstacle := self._oracles.actions.undo_since(number):
             return obstacle
         rows: Any = decode(event.rows)
-        answer = "; ".join(prolog_text(value)[:400] for row in rows for value in row)
+        answer = "; ".join(prolog_text(value) for row in rows for value in row)[:_MOST_QUOTED]
         reason = (
             f"An earlier reply{f', {answer},' if answer else ''} left a later step "
-            f"({question.oracle.site.predicate}) stuck: {verdict.certificate['reasons'][-1]}"
+            f"({question.oracle.site.predicate}) stuck: {found['reasons'][-1]}"
         )
-        with self._session.store.database:
-            self._session.store.withdraw(event.question, earlier, "backtrack", reason)
-            self._session.store.withdraw(verdict.question, question, "backtrack", None)
-        self._restart()
+        with store.database:
+            store.withdraw(event.question, trace.question(event), "backtrack", reason)
+            store.withdraw(verdict.question, question, "backtrack", None)
+        raise self._restarts.another()
 
     def ask_person(self, question: Question, verdict: Verdict) -> tuple[int, Sequence[Row]] | None:
         """Put an undecided question to `on_undecided`. Return the ruling's number and its rows."""
-        if self._session.on_undecided is None:
+        session, callback = self._session, self._session.on_undecided
+        if callback is None or verdict.question in self._skipped:
             return None
         *_, claim = claims_of(
             question, [], None, verdict.reason, verdict.certificate, verdict.question
         )
-        reply = self._session.on_undecided(claim)
-        if reply is None:
+        if (reply := callback(claim)) is None:
+            self._skipped.add(verdict.question)
             return None
         rows = person_rows(question, reply)
-        goal = question.claim(rows[0] if rows else None)
-        number = rule(self._session, goal, bool(rows), "on_undecided", None)
-        self._session.refresh()
+        stale = self._conflicts.admit_ruling(question, verdict.question, rows)
+        number = rule_on_question(session, question, rows, _author(callback))
+        if stale:
+            raise self._restarts.another()
         return number, rows
 
-    def _restart(self) -> NoReturn:
-        self._restarts += 1
-        if self._restarts > _MOST_RESTARTS:
+    def ask_about_action(self, claim: Claim) -> bool:
+        """Let `on_undecided` say whether an interrupted action happened. Tell whether it did say."""
+        callback = self._session.on_undecided
+        if callback is None or (reply := callback(claim)) is None:
+            return False
+        rule(self._session, claim.goal, person_truth(reply), _author(callback), None)
+        return True
+
+    def _latest_call(self, predicate: str | None, path: Intervals) -> int | None:
+        """Return the event of the last answer to `predicate` on a path, if a model gave it."""
+        trace = self._oracles.trace
+        for low, high in sorted(path, reverse=True):
+            for number in range(high, max(low, 1) - 1, -1):
+                event = trace[number]
+                if event.kind == "ruling" and indicator(decode(event.subject)) == predicate:
+                    return None
+                if event.question > 0 and trace.question(event).oracle.site.predicate == predicate:
+                    return number
+        return None
+
+
+class _Restarts:
+    """Counts a query's restarts, so that they end."""
+
+    def __init__(self) -> None:
+        self._count = 0
+
+    def another(self) -> Restart:
+        self._count += 1
+        if self._count > _MOST_RESTARTS:
             raise UsageError(
                 f"The query was restarted {_MOST_RESTARTS:,} times. Run it again to go on."
             )
-        self._used.clear()
-        raise Restart
-
-    def _settle(self, question: Question, verdict: Verdict) -> tuple[list[int], str] | None:
-        rows = None if verdict.reason and not verdict.rows else verdict.rows
-        request = ["settle", verdict.question, _answer(question, rows)]
-        found = self._session.spec.worker.call(request, self._oracles.handle)
-        if not found:
-            return None
-        numbers, body, where = found
-        return (
-            numbers,
-            f"The answers cannot all be right: together they break {_constraint(body, where)}.",
-        )
-
-    def _questions(self, numbers: Sequence[int]) -> list[tuple[int, Question]]:
-        found = self._session.ledger.questions(f"id IN ({', '.join('?' * len(numbers))})", numbers)
-        return [(number, question) for number, question, *_ in found]
-
-    def _withdrawals(self, number: int, kind: str) -> int:
-        return sum(each == kind for each, _ in self._session.store.notes(number))
+        return Restart()
 
 
 def person_rows(question: Question, reply: Any) -> Sequence[Row]:
@@ -170,26 +126,28 @@ def person_rows(question: Question, reply: Any) -> Sequence[Row]:
     if reply is False and "boolean" not in oracle.types.values():
         return []
     if isinstance(reply, dict):
-        reply = "\n".join(
-            f"{name}: {plain_text(decode(encode(value)))}" for name, value in reply.items()
-        )
+        reply = "\n".join(f"{name}: {_text(value)}" for name, value in reply.items())
     elif isinstance(reply, str) and len(oracle.types) > 1:
         reply = re.sub(r"; *(?=\w+ ?[:=])", "\n", reply)
     bridge = Values(oracle) if oracle.types else Judgement(oracle)
     try:
-        return bridge.read(plain_text(decode(encode(reply))), question).rows or []
+        return bridge.read(_text(reply), question).rows or []
     except Rejected as error:
         raise UsageError(f"That does not answer {prolog_text(question.claim())}. {error}") from None
 
 
-def _answer(question: Question, rows: Sequence[Row] | None) -> Wire:
-    claims: list[Value] = [Term("-", [question.claim(row), "true"]) for row in rows or ()]
-    if rows is not None and not rows:
-        claims = [Term("-", [question.claim(), "false"])]
-    text = question.oracle.text
-    return encode(Term("answer", [question.claim(), text, claims]))
+def person_truth(reply: Any) -> bool:
+    """Read a person's yes or no."""
+    try:
+        return read_truth(_text(reply)) == "true"
+    except Rejected as error:
+        raise UsageError(str(error)) from None
 
 
-def _constraint(body: str, where: Wire) -> str:
-    _, file, line = where
-    return f"the constraint at {shown_path(file).rpartition('/')[2]}:{line} (never: {body})"
+def _text(value: Any) -> str:
+    return plain_text(decode(encode(value)))
+
+
+def _author(callback: Any) -> str | None:
+    author: str | None = getattr(callback, "by", "on_undecided")
+    return author

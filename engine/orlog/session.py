@@ -76,7 +76,11 @@ class Session:
             )
             parameters = [written.site.predicate, *models]
             for claim in self.ledger.claims(condition, parameters, as_voted=True):
-                if claim.truth is not None and claim.question and written.asks(oracle := claim.question.oracle):
+                if (
+                    claim.truth is not None
+                    and claim.question
+                    and written.asks(oracle := claim.question.oracle)
+                ):
                     facts.append(Term("settled", [claim.goal, oracle.text, claim.truth, claim.id]))
         return facts
 

@@ -6,7 +6,6 @@ import hashlib
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +47,10 @@ class Written:
             return unifiable(self.text, oracle.text)
         typed = {name: kind for name, kind in oracle.types.items() if kind != "any"}
         own, other = (
-            [[o for o in options if getattr(o, "name", "") == name] for name in ("solver", "examples", "many")]
+            [
+                [o for o in options if getattr(o, "name", "") == name]
+                for name in ("solver", "examples", "many")
+            ]
             for options in (self.options, oracle.options)
         )
         mine, theirs = (
@@ -83,11 +85,6 @@ class Spec:
         if not self._worker.alive:
             self._worker = self._load()
         return self._worker
-
-    @cached_property
-    def sha256(self) -> str:
-        """The hash of the spec, and of the files that it loads."""
-        return hashlib.sha256(self.text.encode() + b"".join(self._others)).hexdigest()
 
     def close(self) -> None:
         self._worker.close()
@@ -161,15 +158,16 @@ class Spec:
     def _load(self) -> Worker:
         worker = new_worker()
         self.knows = None
+        self.files = [self.path]
+        """The spec's file, those that it loads, and those that it takes facts from."""
         try:
             problems, sites, files = worker.call(["load", str(self.path), self.text], self._facts)
             if problems:
                 raise self.error(SpecError, problems[0])
             self.oracles = [self._written(decode(site), bool(flag)) for site, flag in sites]
             self._check_targets()
-            self._others = [
-                Path(file).read_bytes() for file in files if file.startswith(str(self.path.parent))
-            ]
+            self.files += map(Path, files)
+            self.sha256 = self._digest()
             for request in self._additions:
                 worker.call(request)
         except BaseException as error:
@@ -178,6 +176,12 @@ class Spec:
                 raise SpecError(f"{shown_path(str(self.path))}: {error}") from None
             raise
         return worker
+
+    def _digest(self) -> str:
+        digest = hashlib.sha256(self.text.encode())
+        for file in self.files[1:]:
+            digest.update(file.read_bytes())
+        return digest.hexdigest()
 
     def _facts(self, message: Message) -> Message:
         if message[0] != "facts":
@@ -189,6 +193,7 @@ class Spec:
             arity, facts = directive_facts(decode(directive), Path(folder))
         except OrlogError as error:
             raise self.placed(SpecError, str(error), file, line, "facts") from None
+        self.files.append(Path(folder) / decode(directive[2]))  # type: ignore[operator]
         return [arity, encode(facts)]
 
     def _written(self, term: Any, constrained: bool) -> Written:

@@ -37,7 +37,10 @@ def encode(value: object, depth: int = 0) -> Wire:
         case list() | tuple():
             return [_LIST, *[x if type(x) is int else encode(x, depth) for x in value]]
         case Term():
-            return [encode(value.name), *[x if type(x) is int else encode(x, depth) for x in value.args]]
+            return [
+                encode(value.name),
+                *[x if type(x) is int else encode(x, depth) for x in value.args],
+            ]
         case String():
             return [_STRING, well_formed(str.__str__(value))]
         case str():

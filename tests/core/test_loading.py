@@ -100,6 +100,7 @@ def test_a_spec_may_span_files_and_modules(tmp_path):
         tmp_path / "main.pl", model=lambda r: "yes" if "é" in str(r.messages) else "no"
     ) as engine:
         assert engine.query("top(X)").answers[0]["X"] == "a"
+        assert sorted(file.stem for file in engine.session.spec.files) == ["facts", "judge", "main"]
 
 
 def test_a_spec_may_redefine_library_and_prelude_predicates(load):

@@ -11,10 +11,11 @@ from typing import Any
 from orlog.bridges.base import NO_VALUE, Candidate, Example, own_examples
 from orlog.errors import Rejected
 from orlog.grades import ASSUMED
-from orlog.kinds import NONE, Kind, list_of, read_truth, says_none, vote_key
+from orlog.kinds import NONE, Kind, list_of, says_none, vote_key
 from orlog.prompt import Prompt
 from orlog.question import Oracle, Question
 from orlog.replies import json_value, payload
+from orlog.scalars import read_truth
 from orlog.terms import Value, plain_text
 from orlog.wording import block, worded
 
