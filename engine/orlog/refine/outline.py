@@ -1,0 +1,141 @@
+"""A draft's two forms: clauses that cite sentences, and an outline from which code writes them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from orlog.clauses import Clause, parse_clauses
+from orlog.errors import Rejected
+from orlog.prompt import Prompt
+from orlog.refine.document import Document
+from orlog.refine.printing import conjunction, name_for
+from orlog.refine.version import Version
+from orlog.replies import excerpt
+from orlog.terms import String, Term, Value, Var
+
+ACTION = "action"
+"""The body of a step that a person must write."""
+
+_CITATION = re.compile(r"^%\s*\[?(\d{1,4}(?:\s*,\s*\d{1,4})*)\b.*$", re.MULTILINE)
+_LINE = re.compile(r"(\d{1,4})\.? (condition|exception|step|action|other)(?:: *(.+))?")
+_CASE = Var("Case")
+
+_CLAUSES = """\
+Write the numbered text as Prolog. The first clause takes one case, described in words, and holds \
+when the text accepts it. Before each clause, write a comment with the numbers of the sentences \
+that it comes from. What takes reading or judgement is a predicate whose body is @("text") or \
+@("text", [Variable : Type]); the text names variables in single quotes. The types are number, \
+integer, date, atom, text and oneof([a, b]). Let Prolog do comparisons and sums. The body of a step \
+that changes the world is the one word `action`, and the first clause does not call it. No cuts, \
+no directives and no input or output. Reply with only the clauses."""
+_OUTLINE = """\
+Say what each numbered sentence is, and put it as a short statement about one case.
+condition: it must be true. exception: if it is true, the case is refused.
+step: something to work out. action: something to send, pay or change. other: none of these."""
+_TEXT = (
+    "1. Welcome to the pool.\n2. Swimmers must be at least 8 years old.\n"
+    "3. People with a fever cannot swim.\n4. We email a ticket to each swimmer."
+)
+_AS_CLAUSES = """\
+% 2, 3
+may_swim(Case) :- age(Case, Age), Age >= 8, \\+ feverish(Case).
+% 2
+age(Case, Age) :- @("'Age' is the age in years of the swimmer in 'Case'", [Age : integer]).
+% 3
+feverish(Case) :- @("The swimmer in 'Case' has a fever").
+% 4
+admit(Case) :- may_swim(Case), email_ticket(Case).
+% 4
+email_ticket(Case) :- action."""
+_AS_OUTLINE = (
+    "1 other\n2 condition: the swimmer is at least 8 years old\n"
+    "3 exception: the swimmer has a fever\n4 action: email a ticket"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Cited:
+    """A clause, and the numbers of the sentences that it comes from, counting from 1."""
+
+    clause: Clause
+    sentences: tuple[int, ...]
+
+
+def draft_prompt(document: Document, *, small: bool) -> Prompt:
+    """Return the prompt for clauses or, for a small model, an outline."""
+    numbers = range(1, len(document.requirements) + 1)
+    text = "\n".join(f"{n}. {document.requirements[n - 1]}" for n in numbers)
+    if not small:
+        return Prompt(_CLAUSES, [(_TEXT, _AS_CLAUSES)], text, 200 + 100 * len(numbers))
+    role = "(other|(condition|exception|step|action): [a-z][a-z0-9 $%-]{4,70})"
+    pattern = "\n".join(f"{n} {role}" for n in numbers)
+    return Prompt(_OUTLINE, [(_TEXT, _AS_OUTLINE)], text, 30 * len(numbers), pattern)
+
+
+def read_draft(reply: str, document: Document, version: Version) -> list[Cited]:
+    """Return the clauses that a reply gives or outlines, or raise `Rejected`."""
+    cited = list(_outlined(reply, version) if _LINE.match(reply) else _written(reply))
+    count = len(document.requirements)
+    if wrong := [n for each in cited for n in each.sentences if not 1 <= n <= count]:
+        raise Rejected(f"There is no sentence {wrong[0]}.")
+    if not cited:
+        raise Rejected("No sentence became a clause.")
+    return cited
+
+
+def _written(reply: str) -> Iterator[Cited]:
+    parse_clauses(reply)
+    before, *rest = _CITATION.split(reply)
+    if re.sub(r"%.*", "", before).strip():
+        raise Rejected("Before each clause, give the numbers of its sentences, as in `% 2, 3`.")
+    for numbers, source in zip(rest[::2], rest[1::2], strict=True):
+        for clause in parse_clauses(source) if re.sub(r"%.*", "", source).strip() else ():
+            yield Cited(clause, tuple(dict.fromkeys(map(int, numbers.split(",")))))
+
+
+def _outlined(reply: str, version: Version) -> Iterator[Cited]:
+    names: list[str] = []
+
+    def head(name: str, *more: Value) -> Term:
+        names.append(version.free_name(name, 1 + len(more), names))
+        return Term(names[-1], [_CASE, *more])
+
+    parts: list[Cited] = []
+    tests: dict[int, Value] = {}
+    steps: dict[int, Value] = {}
+    results: list[Value] = []
+    for line in filter(None, map(str.strip, reply.splitlines())):
+        found = _LINE.fullmatch(line)
+        if not found or (found[2] != "other" and not found[3]):
+            raise Rejected(f"{excerpt(line)} is not a number, a kind of sentence and a statement.")
+        number, role, statement = int(found[1]), found[2], found[3]
+        if number in tests or number in steps:
+            raise Rejected(f"Sentence {number} has two lines.")
+        if role == "other":
+            continue
+        body: Value = ACTION
+        if role == "step":
+            earlier: list[Value] = [Var("Earlier")] * bool(results)
+            own = head(name_for(statement), *earlier, Var("Result"))
+            text = "'Result' is the outcome of this step for 'Case'" + ", after 'Earlier'" * len(
+                earlier
+            )
+            body = Term("@", (String(f"{text}: {statement}"), [Term(":", (Var("Result"), "text"))]))
+            results.append(Var(f"Result{len(results) + 1}"))
+            steps[number] = Term(own.name, [_CASE, *results[-2:]])
+        elif role == "action":
+            steps[number] = own = head(name_for(statement))
+        else:
+            own = head(name_for(statement))
+            body = Term("@", [String(f"In 'Case', {statement}")])
+            tests[number] = own if role == "condition" else Term("\\+", [own])
+        parts.append(Cited(Clause(own, body), (number,)))
+    first: list[Value] = [head("accepted")] * bool(tests)
+    if tests:
+        yield Cited(Clause(first[0], conjunction(list(tests.values()))), tuple(tests))
+    if steps:
+        whole = head("handled", *[results] * bool(results))
+        yield Cited(Clause(whole, conjunction([*first, *steps.values()])), tuple(steps))
+    yield from parts
