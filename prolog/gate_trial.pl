@@ -44,8 +44,14 @@ confine_predicate(M:Head) :-
     ->  functor(Head, Name, Arity),
         dynamic(M:Name/Arity),
         maplist(erase, Refs),
-        forall(member(Rule, Rules), assertz(M:Rule))
+        forall(member(Rule, Rules), add_rule(M, Rule))
     ;   true
+    ).
+
+add_rule(M, Rule) :-
+    (   Rule = (Head, Guard => Body)
+    ->  assertz(M:'?=>'(Head, (Guard, !, Body)))
+    ;   assertz(M:Rule)
     ).
 
 checked_rule(M, Rule0, Rule) :-
@@ -53,7 +59,7 @@ checked_rule(M, Rule0, Rule) :-
     ->  maplist(checked(M), [Guard0, Body0], [Guard, Body]),
         Rule = (Head, Guard => Body)
     ;   Rule0 =.. [Neck, Head, Body0],
-        memberchk(Neck, [:-, =>, ?=>])
+        memberchk(Neck, [:-, =>, '?=>'])
     ->  checked(M, Body0, Body),
         Rule =.. [Neck, Head, Body]
     ;   Rule = Rule0
@@ -118,22 +124,23 @@ note_action(Key, _:Goal) :-
 %!  trial(+Inferences, +Query) is det.
 %
 %   Serve the arguments of a `query` request, and then undo all that it changed. Python is
-%   sent [effect, Key, Facts] for each predicate that changed, and [spent] past Inferences.
+%   sent [effect, Key, Facts] for each predicate that changed, [printed, Text] for the
+%   output, and [spent] past Inferences.
 
 trial(Inferences, Query) :-
     Query = [Text, Bindings|_],
     read_goal(Text, Bindings, M:Goal, _),
     permit(M:Goal),
     goal_traits(Goal, M, Traits),
-    open_null_stream(Null),
-    current_output(Output),
-    setup_call_cleanup(
-        set_output(Null),
-        (   changes_state(Traits)
-        ->  undone(( limited(Inferences, Query), report_changes ))
-        ;   limited(Inferences, Query)
-        ),
-        ( set_output(Output), close(Null) )).
+    (   changes_state(Traits)
+    ->  Run = undone(( limited(Inferences, Query), report_changes ))
+    ;   Run = limited(Inferences, Query)
+    ),
+    with_output_to(string(Printed), Run),
+    (   Printed == ""
+    ->  true
+    ;   notify([printed, Printed])
+    ).
 
 % A catch-all in the spec can swallow the limit, so the count is what shows that it was reached.
 limited(Inferences, Query) :-

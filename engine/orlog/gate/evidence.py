@@ -53,7 +53,7 @@ class Pair:
         if self.missing or (parent.closed and not child.closed):
             final = child.closed or child.ending in (Ending.UNDECIDED, Ending.ERROR)
             return Finding.DIFFERS if final else Finding.STUCK
-        if parent.closed and self._effects(parent) != self._effects(child):
+        if parent.closed and not self.acts_alike:
             return Finding.DIFFERS
         return Finding.NOTHING if self.extra and not parent.answers else Finding.AGREES
 
@@ -69,9 +69,14 @@ class Pair:
             self.child.text(self.extra),
         )
 
-    def _effects(self, outcome: Outcome) -> tuple[list[str], list[str]]:
-        actions = [text for key, text in outcome.effects if not key]
-        return actions, sorted(text for key, text in outcome.effects if key in self.judged)
+    @property
+    def acts_alike(self) -> bool:
+        """True if both reach the same actions, leave the same facts and print the same text."""
+        return self._effects(self.parent) == self._effects(self.child)
+
+    def _effects(self, outcome: Outcome) -> object:
+        facts = sorted(text for key, text in outcome.effects if key in self.judged)
+        return outcome.actions, facts, outcome.printed
 
 
 def _uncovered(one: Outcome, other: Outcome) -> list[str]:

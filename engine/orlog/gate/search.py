@@ -5,7 +5,9 @@ from __future__ import annotations
 import contextlib
 import itertools
 import math
-from collections.abc import Collection, Iterable, Sequence
+import time
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from orlog.errors import UsageError
 from orlog.gate.comparison import Counterexample
@@ -24,6 +26,9 @@ _INSTANCES = 10
 _SWEEPS = 16
 _WORLDS_EACH, _MOST_SUPPOSED = 12, 400
 _MOST_RETRIES = 5
+_EXPLORING_SECONDS = 20.0
+
+T = TypeVar("T")
 
 _STUCK = {
     Ending.UNASKED: "the child needs an answer that is not in the ledger. Let it ask, with --ask.",
@@ -83,7 +88,7 @@ class Search:
             self._discredited.update(old.settled)
         shown = Counterexample(text, f"{example.expected}, by its example", new.text())
         if _passes(new, example):
-            if example.text is None and not fails and pair.decided and old.effects != new.effects:
+            if example.text is None and not fails and pair.decided and not pair.acts_alike:
                 self._pairs.pop(text, None)
                 self.check(example.goal, listed=True)
             self._agree(pair)
@@ -153,9 +158,10 @@ class Search:
     def explore(self, generator: Generator, count: int) -> None:
         """Try `count` generated goals, in rounds that each build on the answers found so far."""
         goals, tried = list(generator.first()), []
+        started = time.monotonic()
         for _ in range(5):
-            self.check_all(goals)
-            pairs = [self._pairs[prolog_text(goal)] for goal in goals]
+            self.check_all(self._in_time(goals, started))
+            pairs = [self._pairs[text] for text in map(prolog_text, goals) if text in self._pairs]
             tried += [pair for pair in pairs if pair.decided]
             for pair in pairs:
                 for answer in itertools.islice(pair.parent.answers.values(), _INSTANCES):
@@ -170,7 +176,7 @@ class Search:
             for path, part in places(pair.parent.goal)
             if isinstance(part, Number) and -1e15 < part < 1e15
         )
-        for goal, path in itertools.islice(numeric, _SWEEPS * count // 300):
+        for goal, path in self._in_time(itertools.islice(numeric, _SWEEPS * count // 300), started):
             self._sweep(goal, path)
 
     def suppose(self) -> None:
@@ -194,7 +200,7 @@ class Search:
         ]
         turns = itertools.islice(itertools.cycle(pairs), _MOST_SUPPOSED)
         first = (pair for _ in range(_WORLDS_EACH) for pair in apart[: _MOST_SUPPOSED // 4])
-        for seed, pair in enumerate(itertools.chain(first, turns)):
+        for seed, pair in enumerate(self._in_time(itertools.chain(first, turns), time.monotonic())):
             world = World(seed + seed // len(pairs), self._domains)
             old, new = (
                 side.run(pair.parent.goal, world=world) for side in (self._parent, self._child)
@@ -204,11 +210,23 @@ class Search:
             differs = supposed.finding() in (Finding.DIFFERS, Finding.STUCK)
             if differs and not self._excused(old) and self._possible(world, old):
                 claims = list(dict.fromkeys(old.supposed + new.supposed))
+                if not claims and old.actions[:1] != new.actions[:1]:
+                    reason = "the child does not start with the action that the parent does."
+                    self._tally.refutations.append((reason, supposed.shown()))
+                    return
                 reason = "the two could differ on a goal that the parent has never settled"
                 reason += f", supposing {' and '.join(claims[:4])}" * bool(claims)
                 advice = "Ask the parent that goal, or add an example."
                 self._tally.doubts.append((f"{reason}. {advice}", supposed.shown()))
                 return
+
+    def _in_time(self, made_up: Iterable[T], started: float) -> Iterator[T]:
+        """Stop making goals up when they are slow, as those that run a planner or tests are."""
+        for each in made_up:
+            if time.monotonic() - started > _EXPLORING_SECONDS:
+                self._tally.notes["Some goals are slow, so fewer were generated."] = None
+                return
+            yield each
 
     def _excused(self, outcome: Outcome) -> bool:
         return any(asked.text in self._replaced for asked in outcome.unasked.values())

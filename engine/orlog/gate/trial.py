@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -25,7 +26,7 @@ from orlog.query import solve
 from orlog.question import Question, substituted
 from orlog.recovery import Restart
 from orlog.result import Result
-from orlog.terms import Value, Var, prolog_text
+from orlog.terms import String, Value, Var, prolog_text
 from orlog.wire import Wire, decode, encode
 from orlog.worker.process import Message
 
@@ -69,6 +70,7 @@ class Outcome:
     assumed: bool = False
     effects: list[tuple[str, str]] = field(default_factory=list)
     """Each action that it reached, and the facts of each predicate that it changed."""
+    printed: str = ""
     settled: dict[str, Asked] = field(default_factory=dict)
     """The questions that the ledger answered, each with its oracle."""
     unasked: dict[str, Asked] = field(default_factory=dict)
@@ -77,6 +79,10 @@ class Outcome:
     @property
     def closed(self) -> bool:
         return self.ending in (Ending.CLOSED, Ending.ASSUMED)
+
+    @property
+    def actions(self) -> list[str]:
+        return [text for key, text in self.effects if not key]
 
     @property
     def status(self) -> str:
@@ -95,7 +101,8 @@ class Outcome:
         effects = "".join(
             f", leaving {text}" if key else f", after {text}" for key, text in self.effects[:_SHOWN]
         )
-        return ("; ".join(shown) or "false") + effects
+        printed = f", printing {shortened(String(self.printed))}" if self.printed else ""
+        return ("; ".join(shown) or "false") + effects + printed
 
 
 class _Rehearsed(Actions):
@@ -130,6 +137,7 @@ class _Watched(Oracles):
             "intend": self.actions.intend,
             "effect": self._effect,
             "spent": lambda: setattr(self.outcome, "ending", Ending.TIMEOUT),
+            "printed": self._printed,
             "outside": self._outside,
         }
 
@@ -167,6 +175,9 @@ class _Watched(Oracles):
 
     def _effect(self, key: str, wire: Wire) -> None:
         self.outcome.effects.append((key, prolog_text(lettered(decode(wire)))))
+
+    def _printed(self, text: str) -> None:
+        self.outcome.printed = re.sub(r"\b_G?\d+", "_", text)  # a variable prints as its address
 
     def _outside(self, goal: str) -> Message:
         self.outcome.ending, self.outcome.detail = Ending.OUTSIDE, f"not run: it calls {goal}"
