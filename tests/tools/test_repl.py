@@ -110,10 +110,17 @@ written = open("spec.pl", "a").write("broken(")
 ?- legs(hen, 2).
 %why 7
 %refine accept
+help
 """
     output = piped(command, lines)
-    assert output.count("error: ") == 9
-    for words in ("no result yet", "Did you mean legs/2", "$missing names no", "true  [derived]"):
+    assert len(re.findall("^error: ", output, re.MULTILINE)) == 9
+    for words in (
+        "no result yet",
+        "Did you mean legs/2",
+        "$missing names no",
+        "%deny",
+        "true  [derived]",
+    ):
         assert words in output
 
 
@@ -149,6 +156,25 @@ def test_samples_show_the_discarded_replies_and_the_prompt_that_was_sent(command
     sent = "".join(f"[{m['role']}]{m['content']}" for m in server.requests[2]["messages"])
     shown = output.partition("The prompt of sample 2:")[2]
     assert "".join(shown.split()) == "".join(sent.split())
+
+
+def test_a_refinement_is_shown_and_loaded_only_when_accepted(command):
+    lines = """\
+%%spec model=lambda request: "yes" if request.inputs["N"] >= 100 else "no", base_url=None
+large(N) :- @("'N' is a large order").
+
+
+result = ?- between(1, 200, N), large(N).
+original = engine.text
+%refine distill large
+print("unchanged:", engine.text == original)
+%refine accept
+result = ?- large(150.5).
+print(result.status, result.usage.calls)
+"""
+    output = piped(command, lines)
+    assert "\n+large(" in output and "unchanged: True" in output
+    assert output.endswith("true 0\n")
 
 
 def test_a_pipe_is_never_asked_about_an_undecided_question(command, server):

@@ -143,8 +143,8 @@ class Evaluation:
             yield f"... and {len(self.failures) - _MOST_FAILURES:,} more: --json lists them all."
         if unanimous := sum(failure.unanimous for failure in self.failures):
             yield (
-                f"{unanimous:,} unanimous and wrong. A larger margin will not help there: check "
-                "the case, reword the oracle, or add a solver, a guard or a second model."
+                f"{unanimous:,} unanimous and wrong, which a larger margin will not mend. "
+                "Try new wording, a solver or a guard."
             )
 
     def _tables(self) -> Iterator[str]:

@@ -33,16 +33,9 @@ HELP = """\
 %add CLAUSE           add a clause, until the next %reload
 %reload               load the spec's file again; if it is broken, the old spec stays
 %spec [FILE]          list the spec, or load another; %%spec takes it from the cell
-%refine [STEP]        propose a more precise spec; %refine accept loads it
+%refine [STEP [PRED]] propose a more precise spec; %refine accept loads it
 %cost                 what this engine has spent
 %help                 this list. Anything else is Python, with the Engine in `engine`"""
-
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C in a query, which IPython shows without a traceback."""
-
-    def _render_traceback_(self) -> list[str]:
-        return ["Interrupted. What was paid for is in the ledger."]
 
 
 class Commands:
@@ -66,11 +59,9 @@ class Commands:
     def query(self, text: str, local_ns: Mapping[str, Any]) -> Result:
         """Run a goal, as `?- GOAL.` does."""
         goal, bindings = syntax.bind(text, ChainMap(dict(local_ns), self._shell.user_ns))
-        try:
-            with self._attended():
-                self.last = self.engine.query(goal, **bindings)
-        except KeyboardInterrupt:
-            raise Interrupted from None
+        self.last = None  # after an error, %why must not explain an earlier query
+        with self._attended():
+            self.last = self.engine.query(goal, **bindings)
         return self.last
 
     def why(self, text: str) -> None:
@@ -159,7 +150,8 @@ class Commands:
             self._proposal = None
             print(f"{summary(self.engine)} The file is untouched: engine.text holds the new spec.")
             return
-        refinement = self.engine.refine(text or None)
+        step, _, oracle = text.partition(" ")
+        refinement = self.engine.refine(step or None, oracle=oracle.strip() or None)
         self._proposal = refinement.text
         print("\n".join(map(printable, str(refinement).expandtabs().splitlines())))
         if self._proposal is not None:

@@ -21,6 +21,13 @@ _COMMANDS = "why samples confirm deny forget add reload refine cost help"
 _TAKES_A_GOAL = re.compile(r"\s*(%(query|confirm|deny|forget|add)\s|%%(spec|add)\b)")
 
 
+class _Interrupted(KeyboardInterrupt):
+    """Ctrl-C in a command, which IPython shows without a traceback."""
+
+    def _render_traceback_(self) -> list[str]:
+        return ["Interrupted. What was paid for is in the ledger."]
+
+
 def extend(shell: Any, keywords: Mapping[str, Any] | None = None) -> None:
     """Extend `shell`, once. `keywords` go to each engine that `%spec` makes."""
     if syntax.to_python in shell.input_transformers_cleanup:
@@ -39,7 +46,13 @@ def extend(shell: Any, keywords: Mapping[str, Any] | None = None) -> None:
 
 
 def _add_commands(shell: Any, commands: Commands) -> None:
-    def register(name: str, kind: str, call: Callable[..., Any], *marks: str) -> None:
+    def register(name: str, kind: str, command: Callable[..., Any], *marks: str) -> None:
+        def call(*texts: str, **scope: Any) -> Any:
+            try:
+                return command(*texts, **scope)
+            except KeyboardInterrupt:
+                raise _Interrupted from None
+
         call.__doc__ = getattr(commands, name).__doc__
         # IPython would otherwise paste the values of $name and {name} into the text.
         for mark in (magic.MAGIC_NO_VAR_EXPAND_ATTR, *marks):
@@ -53,9 +66,7 @@ def _add_commands(shell: Any, commands: Commands) -> None:
         kind = "line_cell" if name == "add" else "line"
         register(name, kind, taking_text(getattr(commands, name)))
     register("spec", "line_cell", lambda line, cell=None: commands.spec(line.strip(), cell))
-    register(
-        "query", "line", lambda line, local_ns: commands.query(line, local_ns), "needs_local_scope"
-    )
+    register("query", "line", commands.query, "needs_local_scope")
 
 
 def _add_syntax(shell: Any) -> None:

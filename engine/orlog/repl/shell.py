@@ -24,6 +24,9 @@ class _BareOutput(DisplayHook):
     def write_output_prompt(self) -> None:
         pass
 
+    def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
+        print(format_dict["text/plain"])
+
 
 def run(engine: Engine, keywords: Mapping[str, Any]) -> None:
     """Run the REPL until its input ends."""
@@ -36,6 +39,14 @@ def run(engine: Engine, keywords: Mapping[str, Any]) -> None:
         _read_pipe(engine, keywords, config)
 
 
+def _prepare(shell: Any, keywords: Mapping[str, Any]) -> None:
+    extend(shell, keywords)
+    # The other commands work without their %, but Python's own help would hide this one.
+    shell.input_transformers_cleanup.append(
+        lambda lines: ["%help\n"] if "".join(lines).strip() == "help" else lines
+    )
+
+
 def _converse(engine: Engine, keywords: Mapping[str, Any], config: Config) -> None:
     from IPython.terminal.ipapp import TerminalIPythonApp
 
@@ -43,7 +54,7 @@ def _converse(engine: Engine, keywords: Mapping[str, Any], config: Config) -> No
     config.TerminalInteractiveShell.confirm_exit = False
     app: Any = TerminalIPythonApp.instance(config=config, user_ns={"engine": engine})
     app.initialize([])
-    extend(app.shell, keywords)
+    _prepare(app.shell, keywords)
     print(f"orlog. {summary(engine)} Ask with ?- goal. For the commands, type %help.")
     app.start()
 
@@ -57,7 +68,7 @@ def _read_pipe(engine: Engine, keywords: Mapping[str, Any], config: Config) -> N
     shell.display_formatter.active_types = ["text/plain"]
     ending: list[bool] = []
     shell.ask_exit = lambda: ending.append(True)
-    extend(shell, keywords)
+    _prepare(shell, keywords)
     cell = ""
     for line in sys.stdin:
         # As in a file, a block also ends at the next line that starts a statement of its own.
