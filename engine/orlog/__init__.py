@@ -6,8 +6,17 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from orlog.claim import Claim as Claim
     from orlog.engine import Engine as Engine
+    from orlog.errors import DataError as DataError
+    from orlog.errors import LedgerError as LedgerError
+    from orlog.errors import ModelError as ModelError
     from orlog.errors import OrlogError as OrlogError
+    from orlog.errors import QueryError as QueryError
     from orlog.errors import Rejected as Rejected
+    from orlog.errors import SetupError as SetupError
+    from orlog.errors import SpecError as SpecError
+    from orlog.errors import UndecidedError as UndecidedError
+    from orlog.errors import UsageError as UsageError
+    from orlog.gate import Comparison as Comparison
     from orlog.gate import compare as compare
     from orlog.models.base import Request as Request
     from orlog.options import estimate as estimate
@@ -28,7 +37,7 @@ _MODULES = {
     for module, names in {
         "claim": "Claim",
         "engine": "Engine",
-        "gate": "compare",
+        "gate": "compare Comparison",
         "errors": "OrlogError UsageError SpecError QueryError DataError ModelError LedgerError "
         "SetupError UndecidedError Rejected",
         "models.base": "Request",

@@ -142,7 +142,7 @@ def _oneof(labels: Sequence[Value]) -> Kind:
         for spelling in (text, bare(text)):
             if spelling in exact:
                 return exact[spelling]
-            if len(alike := loose.get(_label_key(spelling), ())) == 1:
+            if len(alike := loose.get(_label_key(spelling), [])) == 1:
                 return alike[0]
         raise Rejected(f"{excerpt(text)} is not one of: {listed[:400]}.")
 
