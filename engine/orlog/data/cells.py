@@ -15,6 +15,7 @@ _MONTH = {
     for number, name in enumerate(_MONTHS.split(), 1)
     for spelling in (name, name[:3], name[:4])
 }
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _DIGIT = re.compile(r"\d")
 _WHOLE = re.compile(r"-?(0|[1-9][0-9]*)")
 # A leading zero marks a code. So does an exponent with neither a point nor a sign, as in 12E3.
@@ -26,6 +27,7 @@ _NUMBERS = {
     "comma": re.compile(_NUMBER.format(mark=",", other=".")),
 }
 _NEGATIVE = re.compile(r"[-−–](.+)|\((.+)\)|(.+)-")
+_CURRENCY = re.compile(r"(?<![\d.,])[$£¥₠-₿] ?| ?[$£¥₠-₿](?=[)-]?$)")
 _MIDNIGHT = re.compile(r"[T ]0?0:00(:00(\.0+)?)?$")
 _YEAR_FIRST = re.compile(r"([0-9]{4})([-/.])([0-9]{1,2})\2([0-9]{1,2})")
 _YEAR_LAST = re.compile(r"([0-9]{1,2})([-/.])([0-9]{1,2})\2([0-9]{4}|(?<=/)[0-9]{2})")
@@ -44,6 +46,7 @@ class Meanings(NamedTuple):
     """Its value under each convention that it fits: point or comma, dmy or mdy."""
     plain: bool
     """True for 12.5 and 2024-03-25, which count even among words."""
+    currency: str = ""
 
     @property
     def ambiguous(self) -> bool:
@@ -65,12 +68,15 @@ def meanings(text: str) -> Meanings | None:
         return Meanings("number", dict.fromkeys(_NUMBERS, int(text)), True)
     # Full-width digits, but not ² or ½.
     text = text.translate(_NARROW)
+    if priced := _CURRENCY.search(text):
+        amount = _number(_CURRENCY.sub("", text, 1))
+        return amount and amount._replace(plain=False, currency=priced[0].strip())
     return _number(text) or _date(_MIDNIGHT.sub("", text))
 
 
 def declared_number(text: str) -> Meanings | None:
-    """Read a cell that is known to be a number, which may have a currency sign or leading zeros."""
-    bare = "".join(letter for letter in text if unicodedata.category(letter) != "Sc").strip()
+    """Read a cell that is known to be a number, which may have a plus sign or leading zeros."""
+    bare = _CURRENCY.sub("", text, 1)
     return meanings(re.sub(r"^(?:\+|(-))? *0*(?=\d)", r"\1", bare))
 
 
@@ -86,9 +92,6 @@ def whole_if_possible(value: Any) -> Any:
     return (
         int(value) if isinstance(value, float) and value % 1 == 0 and abs(value) < 2**53 else value
     )
-
-
-_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 
 def _number(text: str) -> Meanings | None:

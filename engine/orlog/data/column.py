@@ -24,6 +24,7 @@ class Column:
         """False in JSON, where a number in quotes is text."""
         self._counts: Counter[str] = Counter()
         self._doubts: dict[str, tuple[str, str, Meanings]] = {}
+        self._currencies: set[str] = set()
         self.shown: set[str] = set()
         """The conventions that some cell fits alone."""
         self.kind = declared or "text"
@@ -33,6 +34,8 @@ class Column:
         if isinstance(cell, str) and (text := cleaned(cell)):
             found = self._meanings(text)
             self._counts[found.kind if found else "text"] += 1
+            if found and found.currency:
+                self._currencies.add(found.currency)
             if found and len(found.values) == 1:
                 self.shown.update(found.values)
             elif found and found.kind not in self._doubts and found.ambiguous:
@@ -50,7 +53,7 @@ class Column:
         if option := _OPTION.get(self.kind):
             shown = self.shown or set(elsewhere) & set(CHOICES[option])
             if not shown and not commas_likely and (doubt := self._doubts.get(self.kind)):
-                shown = {"point"} if doubt[2].plain else set()
+                shown = {"point"} if "." in doubt[1] else set()
             self._convention = getattr(reading, option) or (min(shown) if len(shown) == 1 else None)
 
     def check(self) -> None:
@@ -73,6 +76,8 @@ class Column:
             cell = str(cell)
         text = cleaned(cell)
         found = self._meanings(text)
+        if found and found.currency and len(self._currencies) > 1:
+            return text  # as bare numbers, dollars and euros would add up
         if found and found.kind == self.kind:
             if not found.ambiguous:
                 return next(iter(found.values.values()))

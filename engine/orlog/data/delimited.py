@@ -92,8 +92,8 @@ class Delimited:
                     f"name. Put quotes round a cell that holds {self.separator!r}, or name the "
                     f"column. The header was taken to be line {self._start}"
                 )
-        cells = cells + [""] * (self._width - len(cells))
-        return Record(line.number, {name: cells[at] for name, at in self._places.items()}, error)
+        present = {name: cells[at] for name, at in self._places.items() if at < len(cells)}
+        return Record(line.number, present, error)
 
     def _likeliest_separator(self, top: Sequence[str]) -> str:
         """Prefer one that brings out the expected names, then one that makes rows equally wide."""
@@ -170,6 +170,8 @@ def _is_preamble(line: _Line, sample: Sequence[_Line]) -> bool:
     if above and not above[-1].filled and len(filled) <= 2 and len(above) < len(counts):
         return not any(meanings(cleaned(cell)) for cell in fuller.cells)
     usual = counts[len(counts) // 2]
+    if filled == list(range(1, usual)):  # pandas leaves its index without a name
+        return False
     gaps = filled[-1] - filled[0] >= len(filled) and len(filled) < usual
     return len(filled) * 2 <= usual or (gaps and not any(map(meanings, fuller.cells)))
 

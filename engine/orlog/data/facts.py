@@ -26,9 +26,9 @@ def row_facts(name: str, rows: Any, **reading: Any) -> tuple[int | None, list[Te
     for row in table.rows():
         if row.error:
             raise DataError(row.error)
-        if not row.values or (not table.named and columns[-1] not in row.values):
+        if not row.values or (not table.named and table.columns[-1] not in row.values):
             raise DataError(
-                f"{row.place} has {len(row.values)} values, and another row has {len(columns)}. "
+                f"{row.place} has {len(row.values)} values, and another row has {len(table.columns)}. "
                 f"Each fact of {name} needs the same number."
             )
         facts.append(Term(name, [row.values.get(column, "") for column in columns]))

@@ -26,7 +26,7 @@ class Source:
 
     def __init__(self, path: Path, encoding: str) -> None:
         self.name, self.suffix = shown_path(str(path)), path.suffix.lower()
-        self._path, self._encoding = path, encoding
+        self.path, self._encoding = path, encoding
         if self.suffix in (".xlsx", ".xls", ".ods", ".parquet"):
             raise DataError(
                 f"{self.name} is not a text file. Save it as CSV, or read it with pandas."
@@ -36,11 +36,11 @@ class Source:
             with path.open("rb") as pipe:
                 shutil.copyfileobj(pipe, self._copy)
             self._copy.flush()
-            self._path = Path(self._copy.name)
+            self.path = Path(self._copy.name)
 
     def lines(self) -> Iterator[str]:
         try:
-            with self._path.open(encoding=self._encoding) as file:
+            with self.path.open(encoding=self._encoding) as file:
                 yield from file
         except OSError as error:
             raise DataError(f"{self.name} cannot be read: {error.strerror}.") from None

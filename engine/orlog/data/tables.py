@@ -40,6 +40,7 @@ class Table:
     """None for an iterator, which can be read only once."""
     check: Callable[[Collection[str]], None] = lambda columns: None
     """Raises `DataError` if a cell of these columns is ambiguous."""
+    path: Path | None = None
 
     @property
     def named(self) -> bool:
@@ -154,7 +155,7 @@ def _typed(
         each.settle(reading, shown, commas_likely=separator == ";")
     if separator and length > 2 and not reading.header:
         _refuse_units(next(rows()), columns)
-    return Table(source.name, list(columns), rows, length, check)
+    return Table(source.name, list(columns), rows, length, check, source.path)
 
 
 def _refuse_units(first: Row, columns: Mapping[str, Column]) -> None:

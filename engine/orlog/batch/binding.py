@@ -1,0 +1,96 @@
+"""Which column binds which of a goal's variables."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from orlog.data.reading import Reading, folded
+from orlog.data.tables import Row, read_table
+from orlog.errors import DataError, UsageError
+from orlog.options import suggestion
+from orlog.spec import Spec
+from orlog.wire import encode, well_formed
+
+
+class Binding:
+    """A goal and the table that it is run over."""
+
+    def __init__(
+        self,
+        spec: Spec,
+        goal: str,
+        fixed: Mapping[str, Any],
+        rows: Any,
+        reading: Reading,
+        inputs: Any,
+    ) -> None:
+        self.goal, self._fixed = well_formed(goal), fixed
+        _, variables, kind = spec.call(["read", self.goal, encode(dict(fixed))], goal=self.goal)
+        self.asks: bool = kind == "oracle"
+        free = [name for name in variables if name not in fixed]
+        chosen = {_variable(name, free): column for name, column in _pairs(inputs)}
+        self.table = table = read_table(rows, reading, list(chosen.values()) or free)
+        self.shown = list(map(table.find, reading.columns)) if reading.columns else table.columns
+        """The columns that results carry."""
+        if not table.columns and not table.length:
+            chosen = {}
+        elif not table.named and not set(chosen.values()) & set(table.columns):
+            chosen = _in_order(list(chosen) or free, self.shown, table.name)
+        elif chosen:
+            chosen = {name: table.find(column) for name, column in chosen.items()}
+        else:
+            present = set(map(folded, self.shown))
+            chosen = {name: table.find(name) for name in free if folded(name) in present}
+            if not chosen:
+                raise DataError(
+                    f"No column of {table.name} ({', '.join(self.shown)}) is named after a "
+                    f"variable of the goal ({', '.join(free) or 'it has none'}). Rename the "
+                    "variables, or give inputs={'Variable': 'column'} (--inputs Variable=column)."
+                )
+        table.check(chosen.values())
+        self.inputs = chosen
+        """The column of each variable that has one."""
+        self.outputs = [name for name in free if name not in chosen]
+
+    def values(self, row: Row) -> dict[str, Any]:
+        """Return the goal's bindings for a row. Raise `DataError` if it is a bad one."""
+        if row.error:
+            raise DataError(row.error)
+        missing = [column for column in self.inputs.values() if column not in row.values]
+        values = {name: row.values.get(column, "") for name, column in self.inputs.items()}
+        # A model that is asked about nothing says no, which would pass for a finding.
+        if missing or all(isinstance(value, str) and not value for value in values.values()):
+            raise DataError(f"{row.place} has no {', '.join(missing or self.inputs.values())}.")
+        return {**self._fixed, **values}
+
+
+def _pairs(inputs: Any) -> list[tuple[str, str]]:
+    """Read `{"Item": "name"}`, `["Item", "Kind=type"]` or `"Item,Kind=type"`."""
+    if isinstance(inputs, Mapping):
+        return [(str(name), str(column)) for name, column in inputs.items()]
+    entries = inputs.split(",") if isinstance(inputs, str) else [] if inputs is None else inputs
+    if not isinstance(entries, list | tuple):
+        raise UsageError("inputs is a list of variables, or a dict from variable to column.")
+    parts = (str(entry).partition("=") for entry in entries)
+    return [(name.strip(), (column or name).strip()) for name, _, column in parts]
+
+
+def _variable(name: str, free: Sequence[str]) -> str:
+    for variable in [each for each in free if each == name] or free:
+        if folded(variable) == folded(name):
+            return variable
+    raise UsageError(
+        f"The goal has no unbound variable {name}.{suggestion(name, free)} "
+        f"It has: {', '.join(free) or 'none'}."
+    )
+
+
+def _in_order(variables: Sequence[str], columns: Sequence[str], table: str) -> dict[str, str]:
+    if len(columns) > len(variables):
+        raise DataError(
+            f"The rows of {table} have {len(columns)} values and no names, but only "
+            f"{len(variables)} variables are there to bind. Say which goes where, as in "
+            "inputs={'Item': 'column2'}."
+        )
+    return dict(zip(variables, columns, strict=False))
