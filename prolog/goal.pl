@@ -17,8 +17,6 @@ read_goal(Text, BindingsWire, M:Goal, Names) :-
     split_string(Text, "", " \t\r\n", [Trimmed]),
     (   ( Trimmed == "" ; Trimmed == "." )
     ->  throw(error(orlog(no_goal), _))
-    ;   sub_string(Trimmed, _, 1, 0, ".")
-    ->  Source = Text
     ;   string_concat(Text, "\n.", Source)
     ),
     setup_call_cleanup(open_string(Source, Stream), read_only_term(Stream, M, Read, All), close(Stream)),
@@ -37,10 +35,11 @@ read_goal(Text, BindingsWire, M:Goal, Names) :-
 read_only_term(Stream, M, Term, Names) :-
     read_term(Stream, Term, [module(M), variable_names(Names)]),
     read_string(Stream, _, Rest),
-    (   catch(term_string(Next, Rest), _, fail),
-        ( Next == end_of_file ; split_string(Rest, "", " \t\r\n", [""]) )
-    ->  true
-    ;   split_string(Rest, "", " \t\r\n.", [""])
+    (   (   Rest == ""
+        ;   string_concat(Comment, ".", Rest),     % the goal had a full stop of its own
+            catch(term_string(Next, Comment), _, fail),
+            ( Next == end_of_file ; split_string(Comment, "", " \t\r\n", [""]) )
+        )
     ->  true
     ;   throw(error(orlog(several_goals), _))
     ).

@@ -87,7 +87,15 @@ spec_predicate(M, Head) :-
     \+ sub_atom(Name, 0, _, _, $),
     \+ predicate_property(M:Head, imported_from(_)),
     \+ predicate_property(M:Head, foreign),
-    \+ hook(M, Name/Arity).
+    \+ hook(M, Name/Arity),
+    \+ library_hook(M:Head).
+
+% Libraries declare their hooks in `user`.
+library_hook(user:Head) :-
+    predicate_property(user:Head, multifile),
+    current_prolog_flag(home, Home),
+    forall(nth_clause(user:Head, _, Ref),
+           ( clause_property(Ref, file(File)), sub_atom(File, 0, _, _, Home) )).
 
 hook(user, PI) :-
     memberchk(PI, [ term_expansion/_, goal_expansion/_, message_hook/3, file_search_path/2,

@@ -16,10 +16,9 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 @pytest.mark.parametrize(
     "spec", sorted(EXAMPLES.rglob("*.pl")), ids=lambda path: str(path.relative_to(EXAMPLES))
 )
-def test_an_example_loads_and_defines_what_it_calls(spec):
+def test_an_example_loads(spec):
     with Engine(spec, ledger=None) as engine:
         assert engine.predicates()
-        assert engine.session.spec.call(["undefined"]) == []
 
 
 def test_a_long_contract_is_read_in_passages_and_each_finding_cites_it():

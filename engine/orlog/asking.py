@@ -172,7 +172,7 @@ class Asker:
         may_stall: bool,
     ) -> Steps:
         plan = self._plan(question.oracle, solver)
-        plan.identity = plan.identity or _identity(question, solver, plan.bridge)
+        plan.identity = plan.identity or identity(question, solver, plan.bridge)
         margin, cap = self._policy(question.oracle, plan.bridge)
         lasting = True
         for number, (name, models) in enumerate(plan.stages, 1):
@@ -263,7 +263,7 @@ class Asker:
             )
 
 
-def _identity(question: Question, solver: Term | None, bridge: Bridge) -> bytes:
+def identity(question: Question, solver: Term | None, bridge: Bridge) -> bytes:
     """Digest all that a sample depends on, other than the model and the values of the inputs."""
     oracle = question.oracle
     try:

@@ -97,7 +97,7 @@ class Answer(Mapping[str, Any]):
             f"{name} = {shortened(value)}" for name, value in self.items() if value != Var(name)
         ]
         return printable(
-            f"{', '.join([*shown, *map(shortened, self.residue)]) or 'true'}  [{self.grade}]"
+            f"{', '.join([*shown, *map(_constraint, self.residue)]) or 'true'}  [{self.grade}]"
         )
 
 
@@ -270,6 +270,15 @@ def json_data(value: Value) -> Any:
         case Term() | Var():
             return str(value)
     return value
+
+
+def _constraint(goal: Value, nested: bool = False) -> str:
+    """Show a constraint with the operators of CLP(FD), which plain Prolog text does not have."""
+    match goal:
+        case Term(name, (left, right)) if name in ("in", "..", "\\/") or name.startswith("#"):
+            gap = " " * (not nested)
+            return f"{_constraint(left, True)}{gap}{name}{gap}{_constraint(right, True)}"
+    return shortened(goal)
 
 
 def _brief(claim: Claim) -> str:

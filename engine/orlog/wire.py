@@ -20,8 +20,8 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def well_formed(text: str) -> str:
-    """Return `text` with U+FFFD for each lone surrogate, which neither Prolog nor UTF-8 holds."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+    """Return a plain `str`, with U+FFFD for each lone surrogate, which UTF-8 cannot hold."""
+    return str.__str__(text) if text.isascii() else _SURROGATE.sub("\ufffd", str.__str__(text))
 
 
 def encode(value: object, depth: int = 0) -> Wire:
@@ -42,9 +42,9 @@ def encode(value: object, depth: int = 0) -> Wire:
                 *[x if type(x) is int else encode(x, depth) for x in value.args],
             ]
         case String():
-            return [_STRING, well_formed(str.__str__(value))]
+            return [_STRING, well_formed(value)]
         case str():
-            return well_formed(str.__str__(value))
+            return well_formed(value)
         case Var(name):
             return [_VAR, name]
         case bool() | None:

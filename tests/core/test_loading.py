@@ -75,7 +75,7 @@ def test_a_bad_goal_is_an_error_and_the_engine_goes_on(load, goal):
     engine = load("")
     with pytest.raises(QueryError):
         engine.query(goal)
-    assert engine.query("?- true.")
+    assert engine.query("?- true. % a comment") and engine.query("X = '.' % another")
 
 
 def test_keywords_are_checked(load):
@@ -140,7 +140,7 @@ def test_a_broken_reload_keeps_the_old_spec(load):
 def test_unbound_variables_and_their_constraints_come_back(load):
     answer = load(":- use_module(library(clpfd)).").query("X #> 3, Y = f(X, _)").answers[0]
     assert str(answer["Y"]).startswith("f(X, _")
-    assert "4" in str(answer.residue[0])
+    assert "X in 4..sup" in repr(answer)
 
 
 @pytest.fixture(scope="module")
