@@ -16,9 +16,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-import psutil
-
 import orlog
+import psutil
 
 ROOT = Path(__file__).parents[1]
 RELIABILITY = 0.95

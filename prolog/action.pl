@@ -27,10 +27,15 @@ solve_action(Key, M:Goal, Options, Where, Context, S0, S) :-
     ;   true
     ),
     term_wire(Key, KeyWire),
-    request([intend, Mode, KeyWire], [State|Stored]),
-    Action = action(KeyWire, M:Goal, Options, Where),
-    act(State, Stored, Action, Context, S0, S1, Truth),
-    event(action, Key, Event),
+    (   memberchk(done(_), Options)
+    ->  Checkable = 1
+    ;   Checkable = 0
+    ),
+    request([intend, Mode, KeyWire, Checkable], [State|Known]),
+    last_event(Before),
+    Action = action(KeyWire, M:Goal, Options, Where, Before),
+    act(State, Known, Action, Context, S0, S1, Truth-Event),
+    note_event(Event),
     Truth == true,
     add_event(Event, S1, S2),
     proof_step(event(Event, []), Context, S2, S).
@@ -42,24 +47,22 @@ check_option(Option, Where) :-
     ;   throw(error(orlog(action_option(Option)), where(Where)))
     ).
 
-act(done, [Wire], action(_, _:Goal, _, _), _, S, S, true) :-
+act(done, [Event, Wire], action(_, _:Goal, _, _, _), _, S, S, true-Event) :-
     wire_term(Wire, Result),
     ignore(Goal = Result).
-act(failed, [], _, _, S, S, false).
-act(new, [], Action, Context, S0, S, Truth) :-
-    Action = action(_, Goal, _, Where),
+act(failed, [Event, _], _, _, S, S, false-Event).
+act(new, [], Action, Context, S0, S, Truth-Event) :-
+    Action = action(_, Goal, _, Where, _),
     decided(Goal, Where, Context, S0, S, Truth),
-    journal(Action, Truth).
-act(interrupted, [Event], Action, Context, S0, S, Truth) :-
-    Action = action(_, M:_, Options, Where),
-    (   memberchk(done(Check), Options)
-    ->  decided(M:Check, Where, Context, S0, S1, Happened),
-        (   Happened == true
-        ->  S-Truth = S1-true,
-            journal(Action, true)
-        ;   act(new, [], Action, Context, S1, S, Truth)
-        )
-    ;   act(blocked, [Event], Action, Context, S0, S, Truth)
+    journal(Action, Truth, Event).
+act(interrupted, [], Action, Context, S0, S, Outcome) :-
+    Action = action(_, M:_, Options, Where, _),
+    memberchk(done(Check), Options),
+    decided(M:Check, Where, Context, S0, S1, Happened),
+    (   Happened == true
+    ->  S-Outcome = S1-(true-Event),
+        journal(Action, true, Event)
+    ;   act(new, [], Action, Context, S1, S, Outcome)
     ).
 act(blocked, [Event], _, Context, _, _, _) :-
     note_event(Event),
@@ -76,11 +79,11 @@ decided(Goal, Where, Context, S0, S, Truth) :-
     ),
     add_since(Event, S1, S).
 
-journal(action(KeyWire, M:Goal, Options, _), Truth) :-
+journal(action(KeyWire, M:Goal, Options, _, Before), Truth, Event) :-
     (   memberchk(undo(Undo), Options)
     ->  Undos = [M:Undo]
     ;   Undos = []
     ),
     term_wire(Goal, GoalWire),
     term_wire(Undos, UndoWire),
-    request([acted, KeyWire, Truth, GoalWire, UndoWire], _).
+    request([acted, KeyWire, Truth, GoalWire, UndoWire, Before], [Event]).

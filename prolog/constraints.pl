@@ -133,24 +133,33 @@ use(Id, Event) :-
     note_event(Event),
     assertz(used(Event, Id)).
 
-% violation(+Goal, +Visible, +Id, -Ids): Goal holds, resting on the questions Ids, among them Id.
-violation(Goal, Visible, Id, Ids) :-
-    Found = found(_),
+% violation(?Goal, +Visible, +Id): Goal holds, resting on some questions, among them Id.
+violation(Goal, Visible, Id) :-
+    violations(1, Goal, Visible, Id, [Goal-_]).
+
+% Found lists up to Most instances of Goal, each with the questions that it rests on.
+violations(Most, Goal, Visible, Id, Found) :-
+    Result = found([]),
     call_cleanup(
-        dry_run(known,
-                ( b_setval(orlog_visible, Visible),
-                  top_context(Top),
-                  no_support(S0),
-                  solve_goal(Goal, none, Top, S0, S),
-                  support_events(S, Intervals),
-                  findall(Used, ( member(Low-High, Intervals), between(Low, High, Event), used(Event, Used) ),
-                          All),
-                  ( Id == none -> true ; memberchk(Id, All) ),
-                  sort(All, Sorted),
-                  nb_setarg(1, Found, Goal-Sorted)
-                )),
+        ignore(dry_run(known,
+                       ( b_setval(orlog_visible, Visible),
+                         findall(Goal-Ids, limit(Most, holds(Goal, Id, Ids)), All),
+                         nb_setarg(1, Result, All)
+                       ))),
         retractall(used(_, _))),
-    Found = found(Goal-Ids).
+    arg(1, Result, Found).
+
+holds(Goal, Id, Ids) :-
+    top_context(Top),
+    no_support(S0),
+    solve_goal(Goal, none, Top, S0, S),
+    support_events(S, Intervals),
+    findall(Used, ( member(Low-High, Intervals), between(Low, High, Event), used(Event, Used) ), All),
+    sort(All, Ids),
+    (   Id == none
+    ->  true
+    ;   ord_memberchk(Id, Ids)
+    ).
 
 %!  stated_violation(-Body, -Where) is semidet.
 %
@@ -158,7 +167,7 @@ violation(Goal, Visible, Id, Ids) :-
 
 stated_violation(Body, Where) :-
     constraint(M:Body, Where),
-    violation(M:Body, only([]), none, _),
+    violation(M:Body, only([]), none),
     !.
 
 %!  refuted(+Answer, -Body, -Where) is semidet.
@@ -172,33 +181,60 @@ refuted(answer(Asked, Text, Claims), Body, Where) :-
     ->  Body-Where = denied-none
     ;   setup_call_cleanup(
             store(0, Text, Claims),
-            once(( seed(Asked, Text, M:Body, Where), violation(M:Body, only([0]), 0, _) )),
+            alone(0, Asked, Text, Body, Where),
             retractall(settled(_, _, _, 0)))
     ).
 
+alone(Id, Asked, Text, Body, Where) :-
+    seed(Asked, Text, M:Body, Where),
+    violation(M:Body, only([Id]), Id),
+    !.
+
 %!  settle(+Id, +Answer, -Conflict) is det.
 %
-%   Record Answer to the question Id. Conflict is `none`, or conflict(Ids, Body, Where)
-%   for a minimal set of questions, among them Id, whose answers make Body hold.
+%   Record Answer to the question Id. Conflict is `none`, or conflict(Ids, Body, Where). Ids
+%   joins the minimal sets of questions, each with Id, whose answers break a constraint,
+%   and Body is one such breach.
 
 settle(Id, answer(Asked, Text, Claims), Conflict) :-
     retractall(settled(_, _, _, Id)),
     store(Id, Text, Claims),
-    (   Claims \== [],
-        seed(Asked, Text, M:Body, Where),
-        violation(M:Body, all, Id, Ids0)
-    ->  foldl(needed(M:Body, Id), Ids0, Ids0, Ids),
-        Conflict = conflict(Ids, Body, Where)
-    ;   Conflict = none
+    findall(conflict(Ids, Body, Where),
+            ( Claims \== [], breach(Id, Asked, Text, Ids, Body, Where) ),
+            Breaches),
+    (   Breaches == []
+    ->  Conflict = none
+    ;   alone(Id, Asked, Text, Body, Where)
+    ->  Conflict = conflict([Id], Body, Where)
+    ;   Breaches = [conflict(_, Body, Where)|_],
+        maplist(arg(1), Breaches, Sets),
+        ord_union(Sets, Union),
+        Conflict = conflict(Union, Body, Where)
     ).
 
 store(Id, Text, Claims) :-
     forall(member(Claim-Truth, Claims), assertz(settled(Claim, Text, Truth, Id))).
 
+breach(Id, Asked, Text, Ids, Body, Where) :-
+    seed(Asked, Text, Goal, Where),
+    violations(inf, Goal, all, Id, Found),
+    sort(2, @<, Found, Distinct),
+    member((M:Body)-Ids0, Distinct),
+    foldl(needed(M:Body, Id), Ids0, Ids0, Ids),
+    ord_del_element(Ids, Id, Others),
+    \+ ( member(Other, Others), wrong_alone(Other) ),
+    \+ ( Others = [_, _|_], violation(M:Body, only(Others), none) ).
+
 needed(Goal, Id, Other, Ids0, Ids) :-
     (   Other \== Id,
         ord_del_element(Ids0, Other, Fewer),
-        \+ \+ violation(Goal, only(Fewer), Id, _)
+        Fewer \== [Id],
+        \+ \+ violation(Goal, only(Fewer), Id)
     ->  Ids = Fewer
     ;   Ids = Ids0
     ).
+
+% An answer that the stated facts have come to rule out counts against no other.
+wrong_alone(Id) :-
+    settled(Claim, Text, _, Id),
+    alone(Id, Claim, Text, _, _).

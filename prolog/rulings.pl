@@ -3,7 +3,8 @@
 /** <module> What a person has confirmed or denied
 
 A ruling on a goal comes before the predicate's clauses. A ruling on an oracle's
-claim stands in for its vote.
+claim stands in for its vote. A denial ends the confirmations that it covers, so one
+that still stands came later, and is an exception to it.
 */
 
 :- use_module(oracle).
@@ -26,14 +27,14 @@ has_rulings(_:Goal) :-
 %   The confirmed instances of Goal, then those by Resolve that have no ruling.
 
 solve_ruled(M:Goal, Resolve, Context, S0, S) :-
-    (   denial(Goal, Id)
-    ->  event(ruling, Id, _),
-        fail
-    ;   ground(Goal),
+    (   ground(Goal),
         ruling(Goal, true, Id)
     ->  confirmed(Id, Context, S0, S)
     ;   ruling(Goal, true, Id),
         confirmed(Id, Context, S0, S)
+    ;   denial(Goal, Id)
+    ->  event(ruling, Id, _),
+        fail
     ;   call(Resolve, M:Goal, Context, S0, S),
         \+ ( ground(Goal), ruling(Goal, true, _) ),
         \+ ( denial(Goal, Id), event(ruling, Id, _) )
@@ -46,24 +47,25 @@ confirmed(Id, Context, S0, S) :-
 
 %!  denial(@Claim, -Id) is semidet.
 %
-%   The ruling Id denies every instance of Claim.
+%   The ruling Id denies every instance of Claim that is not confirmed.
 
 denial(Claim, Id) :-
     copy_term_nat(Claim, Copy),
     ruling(Copy, false, Id),
     ruling(Denied, false, Id),
     subsumes_term(Denied, Claim),
-    !.
+    !,
+    \+ ( ground(Claim), ruling(Claim, true, _) ).
 
 %!  site_ruling(+Question, +Outputs-Values, -Ruling) is semidet.
 %
-%   Ruling is denied(Id) or confirmed(Claim), if a person has settled Question.
+%   Ruling is denied(Id, Claim) or confirmed(Claim), if a person has settled Question.
 
 site_ruling(Question, Outputs-Values, Ruling) :-
     \+ \+ ruling(_, _, _),
     question_claim(Question, Claim),
     (   findall(Id, ( Values = Outputs, denial(Claim, Id) ), [Id])
-    ->  Ruling = denied(Id)
+    ->  Ruling = denied(Id, Claim)
     ;   \+ \+ ruling(Claim, true, _),
         % One confirmed value does not rule out others where several may be right.
         (   arg(7, Question, Options),
@@ -81,9 +83,10 @@ site_ruling(Question, Outputs-Values, Ruling) :-
 %
 %   The answers that Ruling gives to Question.
 
-ruled_answer(denied(Id), _, _, _, _) :-
-    event(ruling, Id, _),
-    fail.
+ruled_answer(denied(Denial, Claim), _, Context, S0, S) :-
+    event(ruling, Denial, _),
+    ruling(Claim, true, Id),
+    confirmed(Id, Context, S0, S).
 ruled_answer(confirmed(Claim), Question, Context, S0, S) :-
     (   arg(4, Question, Typed),
         ( memberchk(typed(_, _, _, any), Typed) ; arg(5, Question, [_|_]) )

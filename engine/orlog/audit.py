@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,11 +14,13 @@ from orlog.errors import Rejected
 from orlog.grades import ASSUMED
 from orlog.options import Options
 from orlog.oracles import Oracles
+from orlog.proof import printable
 from orlog.query import running
-from orlog.question import unifiable
+from orlog.question import Oracle, unifiable
 from orlog.session import Session
 from orlog.solvers.base import Solution
-from orlog.terms import Term, Value
+from orlog.spec import Spec, Written
+from orlog.terms import Term, Value, Var
 from orlog.wire import decode, encode
 
 _BATCH = 500
@@ -36,7 +39,7 @@ class Audit:
         return not self.failures
 
     def __str__(self) -> str:
-        lines = [f"FAILED {claim}: {why}" for claim, why in self.failures]
+        lines = [printable(f"FAILED {claim}: {why}") for claim, why in self.failures]
         retired = f", {self.retired:,} of oracles that the spec no longer has" * bool(self.retired)
         return "\n".join(
             [*lines, f"{self.checked:,} facts checked, {len(lines):,} failed{retired}"]
@@ -46,11 +49,8 @@ class Audit:
 def audit(session: Session) -> Audit:
     """Run each solved fact's solver, and each verified fact's guard, again."""
     found = Audit()
-    texts = {(oracle.site.predicate, str(oracle.text)) for oracle in session.spec.oracles}
-    computed = {
-        oracle.site.predicate for oracle in session.spec.oracles if not isinstance(oracle.text, str)
-    }
     with running(session, Options(offline=True), writes=False) as oracles:
+        session.store.database.check()
         session.refresh()
         claims = (
             claim
@@ -63,27 +63,65 @@ def audit(session: Session) -> Audit:
             for group in batch:
                 assert group[0].question is not None
                 oracle = group[0].question.oracle
-                predicate = oracle.site.predicate
-                if (
-                    (predicate, oracle.text) not in texts
-                    and predicate not in computed
-                    and oracle.site.line
-                ):
+                if (written := as_written(session.spec, oracle)) == []:
                     found.retired += len(group)
                     continue
                 found.checked += len(group)
-                if oracle.guard == "verify" and group[0].truth:
+                if oracle.guard != "verify" or not group[0].truth:
+                    why = _solver_failure(oracles, group)
+                elif not (why := _certificate_failure(group, written)):
                     guarded += group
-                elif why := _solver_failure(oracles, group):
-                    found.failures += [(claim, why) for claim in group]
+                found.failures += [(claim, why) for claim in group] if why else []
             found.failures += _guard_failures(oracles, guarded, found)
     return found
+
+
+def as_written(spec: Spec, oracle: Oracle) -> list[Written] | None:
+    """Return each `@` of the spec that `oracle` may be, or None if it stood in a query."""
+    if not oracle.site.line:
+        return None
+    return [
+        each
+        for each in spec.oracles
+        if each.site.predicate == oracle.site.predicate
+        and (each.text == oracle.text or not isinstance(each.text, str))
+    ]
+
+
+def _certificate_failure(group: Sequence[Claim], written: Sequence[Written] | None) -> str | None:
+    """Inside a clause's body, the certificate is the guard as it ran. It must be about this answer."""
+    claim = group[0]
+    assert claim.question is not None
+    oracle = claim.question.oracle
+    if oracle.site.fallback or written is None or oracle.settings.many:
+        return None
+    if "guard" not in claim.certificate:
+        return "it has no certificate"
+    ran = decode(claim.certificate["guard"])
+    row = dict(zip(oracle.types, _row(claim), strict=True))
+    if any(_is_guard_on(each.options, ran, row) for each in written):
+        return None
+    return "its certificate is not the spec's guard on this answer"
+
+
+def _is_guard_on(options: Sequence[Any], ran: Value, row: dict[str, Value]) -> bool:
+    if not options or any(isinstance(option, Var) for option in options):
+        return True  # an earlier goal computes them, so the spec does not show the guard
+    goals = [each.args[0] for kind in ("check", "verify") for each in options if each.name == kind]
+    guard = functools.reduce(
+        lambda rest, goal: Term(",", [goal, rest]), reversed(goals or ["fail"])
+    )
+    values: dict[str, Value] = {}
+    outputs = [(each.args[0], each.args[2]) for each in options if each.name == "typed"]
+    return unifiable(Term(":", [Var("_"), guard]), ran, values) and all(
+        values.get(fresh.name, row.get(name)) == row.get(name) for name, fresh in outputs
+    )
 
 
 def _solver_failure(oracles: Oracles, group: Sequence[Claim]) -> str | None:
     question, certificate = group[0].question, group[0].certificate
     assert question is not None
-    if "source" not in certificate or "solver" not in certificate:
+    if not certificate.keys() >= {"solver", "arguments", "source", "evidence"}:
         return "it has no certificate"
     arguments: Any = decode(certificate["arguments"])
     bridge = oracles.asker.bridge(question.oracle, Term(certificate["solver"], arguments))

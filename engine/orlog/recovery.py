@@ -131,7 +131,7 @@ def person_rows(question: Question, reply: Any) -> Sequence[Row]:
         reply = re.sub(r"; *(?=\w+ ?[:=])", "\n", reply)
     bridge = Values(oracle) if oracle.types else Judgement(oracle)
     try:
-        return bridge.read(_text(reply), question).rows or []
+        return bridge.read(_text(reply) if oracle.types else _yes_or_no(reply), question).rows or []
     except Rejected as error:
         raise UsageError(f"That does not answer {prolog_text(question.claim())}. {error}") from None
 
@@ -139,13 +139,18 @@ def person_rows(question: Question, reply: Any) -> Sequence[Row]:
 def person_truth(reply: Any) -> bool:
     """Read a person's yes or no."""
     try:
-        return read_truth(_text(reply)) == "true"
+        return read_truth(_yes_or_no(reply)) == "true"
     except Rejected as error:
         raise UsageError(str(error)) from None
 
 
 def _text(value: Any) -> str:
     return plain_text(decode(encode(value)))
+
+
+def _yes_or_no(reply: Any) -> str:
+    text = _text(reply)
+    return {"y": "yes", "n": "no"}.get(text.lower(), text)
 
 
 def _author(callback: Any) -> str | None:

@@ -4,15 +4,25 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from orlog.audit import as_written
 from orlog.claim import Claim
-from orlog.errors import Rejected, UsageError
 from orlog.explain import shortened
-from orlog.kinds import read_truth
 from orlog.proof import printable
-from orlog.recovery import person_rows
+from orlog.recovery import person_rows, person_truth
+from orlog.rulings import rule, rule_on_question
 
 if TYPE_CHECKING:
     from orlog.engine import Engine
+
+
+def queue(engine: Engine) -> list[Claim]:
+    """Return what waits for a person, less the questions of oracles that the spec no longer has."""
+    claims = {
+        repr(claim.goal): claim
+        for claim in engine.ledger.undecided()
+        if claim.question is None or as_written(engine.session.spec, claim.question.oracle) != []
+    }
+    return list(claims.values())
 
 
 def described(claim: Claim) -> str:
@@ -34,12 +44,8 @@ def hint(claim: Claim) -> str:
 
 def settle(engine: Engine, claim: Claim, reply: str, *, by: str | None = None) -> None:
     """Record what a person typed. Raises `UsageError` if it does not answer the question."""
-    if claim.question is None:
-        try:
-            goal, holds = claim.goal, read_truth(reply) == "true"
-        except Rejected as rejection:
-            raise UsageError(str(rejection)) from None
-    else:
-        rows = person_rows(claim.question, reply)
-        goal, holds = claim.question.claim(rows[0] if rows else None), bool(rows)
-    (engine.confirm if holds else engine.deny)(Claim(goal, None, None), by=by)
+    with engine.session.lock:
+        if claim.question is None:
+            rule(engine.session, claim.goal, person_truth(reply), by, None)
+        else:
+            rule_on_question(engine.session, claim.question, person_rows(claim.question, reply), by)

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from orlog.claim import Claim
 from orlog.errors import QueryError, UsageError
+from orlog.ledger.matching import Rulings, covers, has_variable
 from orlog.ledger.views import Record
 from orlog.options import suggestion
 from orlog.question import Question, unifiable
 from orlog.session import Session
-from orlog.terms import Term, Value, Var, prolog_text
-from orlog.wire import decode, encode, well_formed
+from orlog.terms import Term, Value, prolog_text
+from orlog.wire import Wire, decode, encode, well_formed
 
 
 def read_claim(session: Session, goal: str | Term | Claim, bindings: Mapping[str, Any]) -> Value:
@@ -24,8 +25,8 @@ def read_claim(session: Session, goal: str | Term | Claim, bindings: Mapping[str
     text = well_formed(str(goal))
     wire, _, kind = session.spec.call(["read", text, encode(dict(bindings))], goal=text)
     claim = decode(wire)
-    if kind != "oracle" and not _is_action(claim):
-        name = f"{claim.name}/{len(claim.args)}" if isinstance(claim, Term) else f"{claim}/0"
+    if kind != "oracle" and _action_key(claim) is None:
+        name = indicator(claim)
         known = [f"{name}/{arity}" for name, arity in session.spec.indicators("oracle")]
         raise UsageError(
             f"{name} reaches no oracle, so there is nothing to rule on.{suggestion(name, known)}"
@@ -33,86 +34,104 @@ def read_claim(session: Session, goal: str | Term | Claim, bindings: Mapping[str
     return claim
 
 
+def indicator(goal: Value) -> str:
+    """Return a goal's Name/Arity."""
+    return f"{goal.name}/{len(goal.args)}" if isinstance(goal, Term) else f"{goal}/0"
+
+
 def rule(session: Session, claim: Value, truth: bool, by: str | None, note: str | None) -> int:
     """Record that a person confirms or denies `claim`, and return the ruling's number."""
-    if truth and _has_variable(claim):
+    if truth and has_variable(claim):
         raise UsageError(f"To confirm {prolog_text(claim)}, give every argument a value.")
-    store = session.store
-    author = well_formed(by) if by else _user()
-    if _is_action(claim):
-        session.journal.record(encode(claim.args[0]), "done" if truth else None, "true")  # type: ignore[union-attr]
-        return store.add_history(
-            "happened" if truth else "did not happen", encode(claim), author, note
-        )
-    session.refresh()
+    store, spec = session.store, session.spec
+    author, note = well_formed(by) if by else _user(), note and well_formed(note)
+    if (key := _action_key(claim)) is not None:
+        _rule_on_action(session, claim, key, truth)
+        kind = "happened" if truth else "did not happen"
+        return store.add_history(kind, encode(claim), author, note)
+    general = decode(spec.call(["general", encode(claim)]))
+
+    def replaced(earlier: Record) -> bool:
+        if earlier.kind == "deny":
+            return covers(claim, earlier.goal)  # a wider denial goes on holding for the rest
+        return unifiable(general if truth else claim, earlier.goal)  # a typed output has one value
+
     try:
-        session.spec.call(["try_ruling", encode(Term("ruling", [claim, truth, 0]))])
+        with store.database:
+            store.end_rulings([r.id for r in session.ledger.history(standing=True) if replaced(r)])
+            store.clear_dependants(_contradicted(session, Claim(claim, truth, None)))
+            number = store.add_history("confirm" if truth else "deny", encode(claim), author, note)
+            spec.knows = None
+            session.refresh()
+            spec.call(["try_ruling", encode(Term("ruling", [claim, truth, number]))])
     except QueryError as error:
         raise UsageError(
             f"{prolog_text(claim)} cannot be {'confirmed' if truth else 'denied'}. {error}"
         ) from None
-    general = decode(session.spec.call(["general", encode(claim)]))
-
-    def replaced(earlier: Record) -> bool:
-        if truth and earlier.kind == "confirm":
-            return unifiable(general, earlier.goal)  # a typed output has one value
-        return unifiable(claim, earlier.goal) and (
-            truth or earlier.kind == "confirm" or earlier.goal == claim
-        )
-
-    with store.database:
-        store.end_rulings([record.id for record in session.rulings.values() if replaced(record)])
-        store.clear_dependants([number for number, _ in _questions(session, claim)])
-        number = store.add_history(
-            "confirm" if truth else "deny", encode(claim), author, note and well_formed(note)
-        )
-    session.spec.knows = None
+    finally:
+        spec.knows = None  # this transaction, or a query's around it, may be rolled back
     return number
+
+
+def rule_on_question(
+    session: Session, question: Question, rows: Sequence[Sequence[Value]], by: str | None
+) -> int:
+    """Record that `rows` are all the answers to `question`. Return the last ruling's number."""
+    rulings = [(question.claim(row), True) for row in rows]
+    if not rows or question.oracle.settings.many:
+        rulings.insert(0, (question.claim(), False))
+    with session.store.database:
+        return max(rule(session, claim, truth, by, None) for claim, truth in rulings)
 
 
 def forget(session: Session, claim: Value) -> int:
     """Withdraw the rulings and the answers that match `claim`, and return how many there were."""
-    store = session.store
-    store.add_history("forget", encode(claim), _user(), None)
-    if _is_action(claim):
-        key = encode(claim.args[0])  # type: ignore[union-attr]
-        known = session.journal.entry(key)[0] is not None
-        session.journal.record(key, None)
-        return int(known)
-    questions = list(_questions(session, claim))
-    ended = [
-        record.id
-        for record in session.ledger.history(standing=True)
-        if unifiable(claim, record.goal)
-    ]
-    with store.database:
-        store.end_rulings(ended)
-        for number, question in questions:
-            store.withdraw(number, question, "forget", None)
-    session.spec.knows = None
-    return len(ended) + len(questions)
+    store, ledger = session.store, session.ledger
+    if (key := _action_key(claim)) is not None:
+        with session.journal.held():
+            count = int(session.journal.entry(key).state is not None)
+            session.journal.record(key, None)
+    else:
+        with store.database:
+            ended = [each.id for each in ledger.history(standing=True) if covers(claim, each.goal)]
+            store.end_rulings(ended)
+            questions = list(ledger.questions(*ledger.about(claim, heads=True)))
+            for number, question, *_ in questions:
+                store.withdraw(number, question, "forget", None)
+        count = len(ended) + sum(answers is not None for *_, answers, _, _ in questions)
+        session.spec.knows = None
+    if count:
+        store.add_history("forget", encode(claim), _user(), None)
+    return count
 
 
-def _questions(session: Session, claim: Value) -> Iterator[tuple[int, Question]]:
-    """Yield the questions that `claim` answers, or whose clause has it as its head."""
-    condition, parameters = "1", []
-    if not (isinstance(claim, Term) and claim.name == "@"):
-        condition = "oracle IN (SELECT id FROM oracles WHERE predicate = ?)"
-        parameters = [
-            f"{claim.name}/{len(claim.args)}" if isinstance(claim, Term) else f"{claim}/0"
-        ]
-    for number, question, *_ in session.ledger.questions(condition, parameters):
-        if unifiable(question.claim(), claim) or unifiable(question.head(), claim):
-            yield number, question
+def _contradicted(session: Session, ruling: Claim) -> set[int]:
+    """Return the questions whose answers `ruling` overturns."""
+    rulings = Rulings([ruling])
+    return {
+        claim.id
+        for claim in session.ledger.claims(*session.ledger.about(ruling.goal))
+        if rulings.overrule(claim)
+        and (claim.truth != ruling.truth or (claim.truth and claim.goal != ruling.goal))
+    }
 
 
-def _is_action(claim: Value) -> bool:
-    return isinstance(claim, Term) and claim.name == "action" and len(claim.args) == 1
+def _rule_on_action(session: Session, claim: Value, key: Wire, happened: bool) -> None:
+    with session.journal.held():
+        done = session.journal.entry(key).state == "done"
+        if done and not happened:
+            raise UsageError(f"{prolog_text(claim)} has finished. To run it again, forget it.")
+        if not done:
+            session.journal.record(key, "done" if happened else None, "true")
 
 
-def _has_variable(value: Value) -> bool:
-    parts = value.args if isinstance(value, Term) else value if isinstance(value, list) else ()
-    return isinstance(value, Var) or any(map(_has_variable, parts))
+def _action_key(claim: Value) -> Wire:
+    """Return the Key of action(Key), or None for any other claim."""
+    if not (isinstance(claim, Term) and indicator(claim) == "action/1"):
+        return None
+    if has_variable(claim):
+        raise UsageError(f"{prolog_text(claim)} must name one action: give its whole key.")
+    return encode(claim.args[0])
 
 
 def _user() -> str | None:

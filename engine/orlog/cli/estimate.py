@@ -22,7 +22,7 @@ from orlog.options import estimate
     show_default=True,
     help="The chance that all are right.",
 )
-@click.option("--cost-per-call", type=float, help="In US dollars.")
+@click.option("--cost-per-call", type=click.FloatRange(0), help="In US dollars.")
 def command(**target: Any) -> None:
     """Print the margin, the calls and the cost of a long chain, without spending anything."""
     click.echo(estimate(**target))

@@ -6,7 +6,8 @@ import click
 
 from orlog.cli.shared import engine_options, open_engine
 from orlog.errors import UsageError
-from orlog.review import described, hint, settle
+from orlog.proof import printable
+from orlog.review import described, hint, queue, settle
 
 
 @click.command("review")
@@ -17,13 +18,13 @@ from orlog.review import described, hint, settle
 def command(spec: str, by: str | None, only_list: bool, **options: Any) -> None:
     """Work through the undecided questions. An empty line skips one, and `q` stops."""
     engine = open_engine(spec, **options)
-    queue = engine.ledger.undecided()
-    click.echo(f"{len(queue)} to review." if queue else "Nothing to review.")
-    for claim in queue:
+    waiting = queue(engine)
+    click.echo(f"{len(waiting)} to review." if waiting else "Nothing to review.")
+    for claim in waiting:
         click.echo(f"\n{described(claim)}")
         while not only_list:
             try:
-                reply = input(f"{hint(claim)}: ").strip()
+                reply = input(f"{printable(hint(claim))}: ").strip()
             except EOFError:
                 only_list, reply = True, ""
             if reply == "q":
@@ -33,4 +34,4 @@ def command(spec: str, by: str | None, only_list: bool, **options: Any) -> None:
                     settle(engine, claim, reply, by=by)
                 break
             except UsageError as error:
-                click.echo(error, err=True)
+                click.echo(printable(str(error)), err=True)

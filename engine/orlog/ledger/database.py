@@ -28,7 +28,7 @@ class Database:
         try:
             connection = self._connection or self._open(create=False)
             return connection.execute(sql, parameters).fetchall() if connection else []
-        except sqlite3.Error as error:
+        except (sqlite3.Error, OSError) as error:
             raise self.failure(error) from None
 
     def stream(self, sql: str, parameters: Sequence[Any] = ()) -> Iterator[Any]:
@@ -72,6 +72,12 @@ class Database:
             pass
         self.rows(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
 
+    def check(self) -> None:
+        """Read the whole file, and raise `LedgerError` if any page or index is damaged."""
+        for (finding,) in self.rows("PRAGMA integrity_check(1)"):
+            if finding != "ok":
+                raise self.failure(f"it is damaged ({' '.join(finding.split())})")
+
     def close(self) -> None:
         if self._connection:
             self._connection.close()
@@ -89,6 +95,8 @@ class Database:
             return None
         if self.path and not self.path.exists():
             os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
+        if self.path and self.path.stat().st_size == 1:  # which SQLite would take for an empty file
+            raise self.failure("it has been cut short")
         connection = sqlite3.connect(
             self.path or ":memory:", _PATIENCE, isolation_level=None, check_same_thread=False
         )

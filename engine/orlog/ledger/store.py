@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import time
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -60,7 +61,8 @@ class Store:
     def __init__(self, path: Path | None) -> None:
         self.database = Database(path)
         self._oracle_ids: dict[Oracle, int] = {}
-        self._unwritten: dict[int, tuple[Any, ...]] = {}
+        self._unwritten: dict[tuple[int, int], tuple[Any, ...]] = {}
+        """Verdicts, by question and first sample: a withdrawal meanwhile must not be undone."""
 
     def entry(self, key: bytes, question: Question, model: str) -> Entry:
         """Return what is known of a question, without its samples."""
@@ -72,7 +74,7 @@ class Store:
         if not found:
             return Entry(key, question, model)
         number, start, notes, *verdict = found[0]
-        current = self._unwritten.get(number) or tuple(verdict)
+        current = self._unwritten.get((number, start)) or tuple(verdict)
         return Entry(key, question, model, number, start, self.parsed(notes) or (), current)
 
     def load_samples(self, entry: Entry) -> None:
@@ -144,32 +146,38 @@ class Store:
             to_json(certificate),
         )
         if entry.id and verdict != entry.verdict:
-            entry.verdict = self._unwritten[entry.id] = verdict
+            entry.verdict = self._unwritten[entry.id, entry.start] = verdict
             if len(self._unwritten) >= 500:
                 self.flush()
 
-    def set_conflicting(self, questions: Collection[int], reason: str) -> None:
-        """Make answers undecided. They stay in place, for the constraint to go on seeing."""
-        self._update(
-            "UPDATE questions SET grade = NULL, reason = ?,"
-            " certificate = json_set(certificate, '$.conflict', 1) WHERE id = ?",
-            questions,
-            reason,
-        )
+    def set_conflicting(self, questions: Collection[int], reason: str, *, for_good: bool) -> None:
+        """Make answers undecided. They stay in place, for the constraint to go on seeing.
+
+        With `for_good`, they count as having been asked again.
+        """
+        note = "json_insert(coalesce(notes, '[]'), '$[#]', json_array('conflict', ?1))"
+        with self.database:
+            self._update(
+                f"UPDATE questions SET grade = NULL, reason = ?1, notes = {note if for_good else 'notes'},"
+                " certificate = json_set(certificate, '$.conflict', 1) WHERE id = ?2",
+                questions,
+                reason,
+            )
+            self.clear_dependants(questions)
 
     def add_bases(self, question: int, bases: Collection[int]) -> None:
+        """Note what a question's guards used: other questions, and rulings as negative numbers."""
         self._update("INSERT OR IGNORE INTO bases (question, basis) VALUES (?, ?)", bases, question)
 
-    def notes(self, number: int) -> Sequence[Sequence[str]]:
-        """Return the kind and the reason of each withdrawal of a question's answer."""
-        rows = self.database.rows("SELECT notes FROM questions WHERE id = ?", (number,))
-        return (self.parsed(rows[0][0]) if rows else None) or ()
+    def withdrawals(self, number: int, kind: str) -> int:
+        """Return how often a question has been asked again for a "conflict" or a "backtrack"."""
+        return sum(each == kind for each, _ in self._notes(number))
 
     def withdraw(self, number: int, question: Question, kind: str, reason: str | None) -> None:
         """Set aside a question's samples, and the verdicts whose guards used its answer."""
         with self.database:
             self._write_verdicts()
-            notes = [*self.notes(number), [kind, reason]] if reason else None
+            notes = [*self._notes(number), [kind, reason]] if reason else None
             self.database.write(
                 "UPDATE questions SET notes = ?, grade = NULL, answers = NULL, reason = NULL,"
                 " certificate = NULL, start ="
@@ -193,6 +201,7 @@ class Store:
 
     def end_rulings(self, rulings: Collection[int]) -> None:
         self._update("UPDATE history SET standing = ? WHERE id = ?", rulings, 0)
+        self.clear_dependants([-number for number in rulings])
 
     def add_history(self, kind: str, claim: Wire, author: str | None, note: str | None) -> int:
         with self.database:
@@ -234,10 +243,12 @@ class Store:
         if self.database.path and self.database.rows(
             "SELECT 1 FROM questions WHERE model = ? LIMIT 1", (model,)
         ):
-            own = "(SELECT id FROM questions WHERE model = ?)"
+            own = "(SELECT id FROM questions WHERE model = ?1)"
             with self.database:
                 self.database.write(f"DELETE FROM samples WHERE question IN {own}", (model,))
-                self.database.write(f"DELETE FROM bases WHERE question IN {own}", (model,))
+                self.database.write(
+                    f"DELETE FROM bases WHERE question IN {own} OR basis IN {own}", (model,)
+                )
                 self.database.write("DELETE FROM questions WHERE model = ?", (model,))
 
     def flush(self) -> None:
@@ -252,6 +263,18 @@ class Store:
         except (msgspec.DecodeError, TypeError) as error:
             raise self.database.failure(f"a row is damaged ({error})") from None
 
+    @contextmanager
+    def reading(self, number: int) -> Iterator[None]:
+        """Report a row whose JSON is not of the form that was written."""
+        try:
+            yield
+        except (ValueError, TypeError, LookupError, AttributeError) as error:
+            raise self.database.failure(f"row {number} is damaged ({error})") from None
+
+    def _notes(self, number: int) -> Sequence[Sequence[str]]:
+        rows = self.database.rows("SELECT notes FROM questions WHERE id = ?", (number,))
+        return (self.parsed(rows[0][0]) if rows else None) or ()
+
     def _update(self, sql: str, numbers: Collection[int], value: Any) -> None:
         if numbers:
             with self.database:
@@ -261,11 +284,11 @@ class Store:
 
     def _write_verdicts(self) -> None:
         unwritten, self._unwritten = self._unwritten, {}
-        for number, verdict in unwritten.items():
+        for place, verdict in unwritten.items():
             self.database.write(
                 "UPDATE questions SET oracle = ?, grade = ?, answers = ?, reason = ?,"
-                " certificate = ? WHERE id = ?",
-                (*verdict, number),
+                " certificate = ? WHERE id = ? AND start = ?",
+                (*verdict, *place),
             )
 
     def _new_question(self, entry: Entry) -> int:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import datetime
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import AbstractContextManager
+import itertools
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -12,9 +13,11 @@ from typing import Any
 
 from orlog.claim import Claim, claims_of
 from orlog.grades import ASSUMED
-from orlog.ledger.store import TRANSIENT, Store
+from orlog.ledger.journal import Journal, interrupted
+from orlog.ledger.matching import Rulings, inputs_named
+from orlog.ledger.store import TRANSIENT, Store, to_json
 from orlog.question import Oracle, Question, unifiable
-from orlog.terms import Term, Value
+from orlog.terms import Value
 from orlog.wire import decode
 
 
@@ -85,15 +88,12 @@ class Ledger:
         """Return what rests on a model's word alone."""
         return [claim for claim in self.claims(f"grade = {ASSUMED}") if claim.truth is not None]
 
-    def undecided(self) -> list[Claim]:
-        """Return the questions and the interrupted actions that wait for a person."""
-        questions = [claim for claim in self.claims("reason IS NOT NULL") if claim.truth is None]
-        with self._lock:
-            keys = self._store.database.rows("SELECT key FROM actions WHERE state = 'intended'")
-        actions = (Term("action", [decode(self._store.parsed(key))]) for (key,) in keys)
-        return questions + [
-            Claim(action, None, None, "it began, and may not have finished") for action in actions
-        ]
+    def undecided(self, most: int | None = None) -> list[Claim]:
+        """Return the interrupted actions and the questions that wait for a person, or the first few."""
+        with self._lock, closing(self.claims("reason IS NOT NULL")) as claims:
+            actions = map(interrupted, Journal(self._store).interrupted())
+            questions = (claim for claim in claims if claim.truth is None)
+            return list(itertools.islice(itertools.chain(actions, questions), most))
 
     def rulings(self) -> list[Claim]:
         """Return what people have confirmed or denied."""
@@ -112,10 +112,12 @@ class Ledger:
             for number, kind, claim, by, note, holds, time in rows
         ]
 
-    def queries(self) -> list[Asked]:
-        """Return the queries that reached an oracle, oldest first."""
+    def queries(self, last: int | None = None) -> list[Asked]:
+        """Return the queries that reached an oracle, or the `last` few, oldest first."""
         with self._lock:
-            rows = self._store.database.rows("SELECT * FROM queries ORDER BY rowid")
+            rows = self._store.database.rows(
+                "SELECT * FROM queries ORDER BY rowid DESC LIMIT ?", [-1 if last is None else last]
+            )[::-1]
         return [
             Asked(
                 goal,
@@ -144,38 +146,32 @@ class Ledger:
 
     def claims(
         self, condition: str = "1", parameters: Sequence[Any] = (), *, as_voted: bool = False
-    ) -> Iterator[Claim]:
+    ) -> Generator[Claim]:
         """Yield the claims of the questions that meet an SQL condition, less those ruled on.
 
         With `as_voted`, an answer that is undecided because of a conflict is given all the same.
         """
-        rulings = self.rulings()
+        rulings = Rulings(self.rulings())
         for number, question, grade, answers, reason, certificate in self.questions(
             condition, parameters
         ):
             if answers is not None or reason is not None:
-                rows: Any = decode(self._store.parsed(answers) or [0])
-                found = self._store.parsed(certificate) or {}
                 if as_voted and grade is None:
                     grade, reason = ASSUMED, None
-                for claim in claims_of(question, rows, grade, reason, found, number):
-                    if not any(_overrules(ruling, claim) for ruling in rulings):
-                        yield claim
+                with self._store.reading(number):
+                    rows: Any = decode(self._store.parsed(answers) or [0])
+                    found = dict(self._store.parsed(certificate) or {})
+                    claims = list(claims_of(question, rows, grade, reason, found, number))
+                yield from itertools.filterfalse(rulings.overrule, claims)
 
     def questions(
         self, condition: str, parameters: Sequence[Any] = ()
     ) -> Iterator[tuple[Any, ...]]:
         """Yield the number, the question and the raw verdict of each that meets an SQL condition."""
-        database = self._store.database
-
-        @lru_cache(maxsize=256)
-        def oracle(number: int) -> Oracle:
-            ((shape,),) = database.rows("SELECT shape FROM oracles WHERE id = ?", (number,))
-            return Oracle.of(self._store.parsed(shape))
-
+        oracle = lru_cache(maxsize=256)(self._oracle)
         with self._lock:
             self._store.flush()
-            for number, model, kept, inputs, *verdict in database.stream(
+            for number, model, kept, inputs, *verdict in self._store.database.stream(
                 "SELECT id, model, oracle, inputs, grade, answers, reason, certificate"
                 f" FROM questions WHERE ({condition})",
                 parameters,
@@ -183,15 +179,32 @@ class Ledger:
                 if TRANSIENT not in model or model in self._own_models():
                     yield number, Question(oracle(kept), self._store.parsed(inputs)), *verdict
 
+    def about(self, goal: Value, *, heads: bool = False) -> tuple[str, list[str]]:
+        """Return the SQL condition for the questions that `goal` answers, and its parameters.
 
-def _overrules(ruling: Claim, claim: Claim) -> bool:
-    if claim.question is None or (ruling.truth is False and claim.truth):
-        return unifiable(ruling.goal, claim.goal)
-    if claim.question.oracle.settings.many:
-        return ruling.goal == claim.goal
-    # Denying one value leaves the question open: a denial settles it only if it denies any value.
-    outputs = None if ruling.truth else [Term("$any")] * len(claim.question.oracle.types)
-    return unifiable(ruling.goal, claim.question.claim(outputs))
+        With `heads`, it also holds for the questions of a clause whose head is `goal`.
+        """
+        numbers = []
+        with self._lock:
+            for (kept,) in self._store.database.rows("SELECT id FROM oracles"):
+                oracle = self._oracle(kept)
+                inputs = inputs_named(oracle, goal)
+                if inputs is None and not (heads and unifiable(oracle.site.head, goal)):
+                    continue
+                condition = "oracle = ?" + " AND inputs = ?" * bool(inputs)
+                numbers += [
+                    number
+                    for number, asked, *_ in self.questions(
+                        condition, [kept, *[inputs] * bool(inputs)]
+                    )
+                    if unifiable(asked.claim(), goal) or (heads and unifiable(asked.head(), goal))
+                ]
+        return "id IN (SELECT value FROM json_each(?))", [to_json(numbers)]
+
+    def _oracle(self, number: int) -> Oracle:
+        rows = self._store.database.rows("SELECT shape FROM oracles WHERE id = ?", (number,))
+        with self._store.reading(number):
+            return Oracle.of(self._store.parsed(rows[0][0]))
 
 
 def _pairs(pairs: Any) -> dict[str, Value]:
