@@ -165,10 +165,13 @@ class Bench:
                 "Run some queries, or add examples."
             )
 
-    def gate(self, target: Target, edit: Callable[[str], str], *, ask: bool = False) -> Passed:
+    def gate(
+        self, target: Target, edit: Callable[[str], str], *, ask: bool, settled_only: bool
+    ) -> Passed:
         """Return the spec that `edit` writes, given the words for its evidence, or raise `Rejected`.
 
-        With `ask`, its new oracles are asked. Without, it is judged on what is settled.
+        With `ask`, its new oracles are asked. `settled_only` is for a rule or a guard, which is
+        meant to change what happens to questions that were never asked.
         """
         with self.version.trial(edit("untested")) as child:
             comparison = compare(
@@ -176,7 +179,7 @@ class Bench:
                 child.engine,
                 ask=ask,
                 tolerance=self.tolerance,
-                held_out=None if ask else self._settled_goals(target),
+                held_out=self._settled_goals(target) if settled_only else None,
                 **self._left(),
             )
         self.budget.usage.add(comparison.usage)

@@ -92,7 +92,7 @@ def _judge(bench: Bench, target: Target, guards: Sequence[Value], reply: str) ->
             "\n\n".join(f"% Part of {target.name}: {evidence}.\n{text}" for text in helpers),
         )
 
-    return bench.gate(target, edit, ask=True)
+    return bench.gate(target, edit, ask=True, settled_only=False)
 
 
 def _guarded(target: Target, guards: Sequence[Value], clause: Clause) -> str:

@@ -98,7 +98,8 @@ class _Still:
 
         found = search(self._features, self._keys, self._labels, self._bench.tolerance)
         if not found:
-            raise Rejected("The search found no rule that the held-out answers bear out.")
+            hint = " If a few answers may be wrong, set a tolerance." * (not self._bench.tolerance)
+            raise Rejected(f"The search found no rule that the held-out answers bear out.{hint}")
         rules = []
         for each in found:
             outputs = list(self._answers.values())[each.label]
@@ -253,7 +254,9 @@ class _Still:
             f"% Distilled with the rules for {target.name}.\n{model_clause_text(each)}"
             for each in helpers
         )
-        passed = self._bench.gate(target, lambda _: target.with_rules(clauses, rest))
+        passed = self._bench.gate(
+            target, lambda _: target.with_rules(clauses, rest), ask=False, settled_only=True
+        )
         note = (
             f"{counted(len(rules), 'rule')} from the {proposer}, "
             f"for {len(covered):,} of {counted(len(self._cases), 'settled answer')}"
@@ -268,7 +271,7 @@ class _Still:
         bound = [
             Term("ground", [Var(name)])
             for name in target.inputs
-            if not any(_needs_bound(goal, Var(name)) for goal in rule.goals[:1])
+            if not _needs_bound(rule.goals, Var(name))
         ]
         checks = [
             each.args[0]
@@ -279,7 +282,9 @@ class _Still:
         return clause_text(target.head, [*bound, *self._guards, *rule.goals, *checks, *ending])
 
 
-def _needs_bound(goal: Value, variable: Var) -> bool:
+def _needs_bound(goals: Sequence[Value], variable: Var) -> bool:
+    """Tell whether the first goal to mention `variable` fails if it is unbound."""
+    goal = next((each for each in goals if variable in variables(each)), "true")
     return indicator(goal) in (("number", 1), ("==", 2)) and arguments(goal)[0] == variable
 
 

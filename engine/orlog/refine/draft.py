@@ -45,8 +45,8 @@ def draft(bench: Bench, text: str, name: str) -> Passed:
 def _read_examples(bench: Bench, document: Document) -> list[_Example]:
     if not document.examples:
         return []
-    rows = [{"Example": text, "Quoted": quoted_case(text) or []} for text in document.examples]
-    goal = "verdict(Example, Verdict), ( Quoted == [] -> case(Example, Case) ; Case = Quoted )"
+    rows = [{"Example": text, "Quoted": quoted_case(text) or ""} for text in document.examples]
+    goal = "verdict(Example, Verdict), ( Quoted == '' -> case(Example, Case) ; Case = Quoted )"
     return [
         _Example(
             text, String(answer["Case"]), "true" if answer["Verdict"] == "accepted" else "false"

@@ -6,7 +6,7 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
@@ -42,6 +42,8 @@ class Feature:
     """For each case, the place of its value in `domain`, or `MISSING`."""
     length: float = 1
     """What it adds to a rule. Comparing two values fits by chance more often, so it adds more."""
+    anchors: Mapping[Var, Value] = field(default_factory=dict)
+    """For a variable, a goal that held in every case. Where it fails, the spec knows nothing."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,10 +73,11 @@ def find_features(
 ) -> list[Feature]:
     """Return the features that tell some cases from others. `names` suggests variable names."""
     found: dict[Any, Feature] = {}
-    for feature in _Explorer(inputs, predicates, lookup, names).features():
+    explorer = _Explorer(inputs, predicates, lookup, names)
+    for feature in explorer.features():
         if len(set(feature.ranks) - {MISSING}) > 1:
             found.setdefault((feature.kind, tuple(feature.ranks)), feature)
-    return list(found.values())[:_MOST_FEATURES]
+    return [replace(each, anchors=explorer.anchors) for each in found.values()][:_MOST_FEATURES]
 
 
 class _Explorer:
@@ -90,6 +93,7 @@ class _Explorer:
         self._nodes = [_Node(Var(name), (), values) for name, values in inputs.items()]
         self._predicates, self._lookup, self._names = predicates, lookup, names
         self._count = itertools.count()
+        self.anchors: dict[Var, Value] = {}
         self._related: list[tuple[_Node, Term, int, list[set[str]]]] = []
 
     def features(self) -> Iterator[Feature]:
@@ -137,7 +141,7 @@ class _Explorer:
             for value in node.values
         ]
         for place, variable in enumerate(goal.args[1].args):
-            values = [row and row[place] for row in rows]
+            values = [row[place] if row else None for row in rows]
             self._add(_Node(variable, (*node.path, goal), values, node.hops))
 
     def _open_goal(self, called: Indicator) -> Term:
@@ -156,6 +160,8 @@ class _Explorer:
         solutions = self._lookup(goals)
         if not solutions or not any(solutions):
             return
+        if all(solutions):
+            self.anchors.setdefault(node.variable, _only(goal, node))
         by_value = dict(zip(distinct, solutions, strict=True))
         rows = [by_value.get(repr(value)) for value in node.values]
         yield _test(node.path, _only(goal, node), [r if r is None else bool(r) for r in rows])

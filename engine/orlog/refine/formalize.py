@@ -99,6 +99,7 @@ def _judge(bench: Bench, target: Target, reply: str) -> Passed:
         target,
         lambda evidence: target.with_options(options, f"% Formalized: {evidence}."),
         ask=True,
+        settled_only="verify" in kinds or ("check" in kinds and bool(target.cases)),
     )
     grade = "verified" if "verify" in kinds else "solved" if "solver" in kinds else "still assumed"
     note = (

@@ -138,7 +138,8 @@ class Learner:
                 node, path = pending.pop()
                 yield Box(int(forest.classes_[tree.value[node].argmax()]), tuple(sorted(path)))
                 if tree.children_left[node] >= 0:
-                    left, right = self._sides(*splits[tree.feature[node]], tree.threshold[node])
+                    number, rank = splits[int(tree.feature[node])]
+                    left, right = self._sides(number, rank, tree.threshold[node])
                     pending.append((tree.children_left[node], (*path, left)))
                     pending.append((tree.children_right[node], (*path, right)))
 
@@ -153,7 +154,7 @@ class Learner:
     def _shortened(self, box: Box) -> Box:
         """Drop each condition that the rule is sound without, and stretch those that stay."""
         while shorter := [
-            each for dropped in box.conditions if self._sound(each := _without(box, dropped))
+            rest for dropped in box.conditions if self._sound(rest := _without(box, dropped))
         ]:
             box = max(shorter, key=lambda each: int(self.covers(each).sum()))
         excluded: dict[int, tuple[int, ...]] = {}

@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
+from orlog.clauses import BUILT_IN, arguments, indicator, variables
 from orlog.refine.features import Feature
 from orlog.refine.holdout import LEAST_HELD_OUT, LUCK, Score, luck, splits
 from orlog.refine.learner import Box, Condition, Learner
-from orlog.terms import Term, Value
+from orlog.terms import Term, Value, Var
 
 _OPPOSITE = {"=<": ">", "==": "\\=="}
 _UNEXPLAINED = 0.2
@@ -93,11 +94,27 @@ def _worth(rules: Sequence[Found], cases: int) -> float:
 
 def _goals(box: Box, features: Sequence[Feature]) -> list[Value]:
     ordered = sorted(box.conditions, key=lambda each: (each.feature, each.test))
-    goals = [goal for each in ordered for goal in condition_goals(each, features[each.feature])]
-    return list({repr(goal): goal for goal in goals}.values())
+    goals = [goal for each in ordered for goal in _condition_goals(each, features[each.feature])]
+    anchored: list[Value] = []
+    for goal in goals:
+        if isinstance(goal, Term) and goal.name == "\\+":
+            # That the spec does not say so is no evidence about a thing that it has never met.
+            for variable in variables(goal):
+                anchor = features[0].anchors.get(variable)
+                if anchor and not any(_introduces(each, variable) for each in goals):
+                    anchored.append(anchor)
+        anchored.append(goal)
+    return list({repr(goal): goal for goal in anchored}.values())
 
 
-def condition_goals(condition: Condition, feature: Feature) -> Iterator[Value]:
+def _introduces(goal: Value, variable: Var) -> bool:
+    """Tell whether `goal` holds only of an input that the spec has facts about."""
+    return (
+        "#" not in variable.name and indicator(goal) not in BUILT_IN and variable in arguments(goal)
+    )
+
+
+def _condition_goals(condition: Condition, feature: Feature) -> Iterator[Value]:
     """Yield the goals that test a condition."""
     yield from feature.path
     subject, values = feature.subject, [feature.domain[rank] for rank in condition.ranks]

@@ -38,7 +38,7 @@ class Target:
         self.name = written.site.predicate
         self.oracle = placed.term
         self.text = str.__str__(str(written.text))
-        options = (*placed.term.args, [])[1]
+        options = placed.term.args[-1]
         self.options: list[Value] = options if isinstance(options, list) else []
 
     @cached_property
