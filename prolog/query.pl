@@ -20,7 +20,8 @@
 %   is `plain`, `restartable` (an abort rolls the database back) or `dry` (no side effects).
 
 run_query(Text, BindingsWire, Limit, Manner, Ending) :-
-    read_goal(Text, BindingsWire, M:Goal, Names),
+    read_goal(Text, BindingsWire, M:Goal, All),
+    maplist(unless_given, All, Names),
     check_escapes(Goal, M),
     goal_traits(Goal, M, Traits),
     Run = catch(( answers(M:Goal, Names, Traits, Limit), Ending = finished ),
@@ -36,6 +37,13 @@ run_query(Text, BindingsWire, Limit, Manner, Ending) :-
         changes_state(Traits)
     ->  transaction(Run)
     ;   call(Run)
+    ).
+
+% Python has the values that it gave, so they are not sent back with every answer.
+unless_given(Name=Value, Name=Sent) :-
+    (   ground(Value)
+    ->  Sent = '$name'(Name)
+    ;   Sent = Value
     ).
 
 answers(Goal, Names, Traits, Limit) :-

@@ -25,13 +25,40 @@ which the events after After, up to Last, belong under the line.
 %   Proof is a string that holds the steps of Support, for proof_lines/2.
 
 support_proof(Support, Proof) :-
-    support_steps(Support, Count, Steps),
+    support_steps(Support, Count, Whole),
+    maplist(bounded, Whole, Steps),
     copy_term_nat(Count-Steps, Plain),
     (   catch(fast_term_serialized(Plain, Proof), error(_, _), fail)
     ->  true
     ;   mapsubterms(blob_name, Plain, Named),
         fast_term_serialized(Named, Proof)
     ).
+
+% Every answer has a copy of its proof, so a step does not keep the whole of a long list.
+bounded(part(Depth, Whole), part(Depth, Steps)) :-
+    maplist(bounded, Whole, Steps).
+bounded(Depth-Whole, Depth-Step) :-
+    (   '$term_size'(Whole, 1500, _)
+    ->  Step = Whole
+    ;   Whole = native(Goal)
+    ->  outline(Goal, 10, Outline),
+        Step = large(Outline)
+    ;   outline(Whole, 10, Step)
+    ).
+
+outline(Term, Depth, Outline) :-
+    (   \+ compound(Term)
+    ->  Outline = Term
+    ;   ( Depth == 0 ; is_dict(Term) ; compound_name_arity(Term, _, Arity), Arity > 30 )
+    ->  Outline = '...'
+    ;   Deeper is Depth - 1,
+        compound_name_arguments(Term, Name, Arguments),
+        maplist(outline_at(Deeper), Arguments, Outlines),
+        compound_name_arguments(Outline, Name, Outlines)
+    ).
+
+outline_at(Depth, Term, Outline) :-
+    outline(Term, Depth, Outline).
 
 blob_name(Blob, Type) :-
     blob(Blob, Type),
@@ -97,6 +124,7 @@ step(Depth0-Step, Base) :-
 step_at(fact(Head, Where), Depth0) :- Depth is Depth0 - 1, emit(Depth, fact, Head, Where).
 step_at(rule(Head, Where), Depth0) :- Depth is Depth0 - 1, emit(Depth, rule, Head, Where).
 step_at(native(Goal), Depth) :- native(Goal, Depth).
+step_at(large(Goal), Depth) :- emit(Depth, native, Goal, none).
 step_at(checked(Goal), Depth) :- emit(Depth, checked, Goal, none).
 step_at(scope(Kind, Goal, After, Last), Depth) :- emit(Depth, Kind, Goal, none, After, Last).
 step_at(event(Event, Values), Depth) :-

@@ -45,7 +45,7 @@ encode_compound(Term, Depth, Wire) :-
     ->  Wire = [0|Wires],
         encode_all(Term, Depth, Wires)
     ;   Term = '$name'(Name),
-        atomic(Name)
+        ( atom(Name) ; integer(Name) )
     ->  Wire = [3, Name]
     ;   is_dict(Term)
     ->  dict_pairs(Term, Tag, Pairs),

@@ -108,7 +108,10 @@ class Asker:
             first = yield from self._stages(
                 self._first_question(question, solver), None, False, (), False
             )
-            if first.reason:
+            if not first.reason:
+                self.commit(first)
+            # A split choice is no reason to leave the question itself open: no solver fits.
+            if first.reason and (solver.name == "emulated" or not first.lasting):
                 return Verdict(
                     reason=f"solver({solver.name}): {first.reason}", lasting=first.lasting
                 )
@@ -124,6 +127,8 @@ class Asker:
             return self._too_weak(best)
         guarded = guarded or oracle.guard != "none"
         verdict = yield from self._stages(asked, solver, guarded, stated, may_stall)
+        if (most := oracle.settings.many) and len(verdict.rows) > most:
+            verdict.rows, verdict.partial = verdict.rows[:most], True
         if asked is not question:
             verdict.certificate = verdict.certificate | {"solver": "emulated", "source": written}
         return self._too_weak(verdict.grade) if verdict.grade < self._required else verdict

@@ -58,12 +58,15 @@ class Explainer:
     ) -> None:
         self.session, self.spec, self.options = session, session.spec, options
         self.goal, self.bindings, self.trace = goal, bindings, trace
+        pairs: Any = decode(bindings)
+        self.given: dict[str, Value] = dict(pair.args for pair in pairs)
 
     def why(self, bindings: dict[str, Value], recorded: str, events: Intervals) -> Proof:
         """Return the proof of an answer."""
-        given = {pair.args[0]: pair.args[1] for pair in decode(self.bindings)}  # type: ignore[union-attr]
         bound = {name: value for name, value in bindings.items() if not isinstance(value, Var)}
-        request = ["why", recorded] if recorded else ["why_plain", self.goal, encode(given | bound)]
+        request = (
+            ["why", recorded] if recorded else ["why_plain", self.goal, encode(self.given | bound)]
+        )
         lines, _ = self._lines(request)
         root = _tree(lines, self.trace, self.goal)
         if not lines:

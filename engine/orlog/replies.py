@@ -7,6 +7,7 @@ import re
 from typing import Any
 
 from orlog.errors import Rejected
+from orlog.wire import well_formed
 
 _FENCE = re.compile(r"^[ \t]*(`{3,})[\w+-]*[ \t]*\r?\n(.*?)\r?\n?^[ \t]*\1[ \t]*\r?$", re.M | re.S)
 _WRAPPERS = ("**", "```", "`", "*", '"', "'")
@@ -54,7 +55,11 @@ def json_value(text: str) -> Any:
     if text[:1] not in ("{", "[", '"'):
         return text
     try:
-        return json.loads(text, parse_constant=str, strict=False)
+        data = json.loads(text, parse_constant=str, strict=False)
+        # An escape can spell a lone surrogate.
+        return (
+            json.loads(well_formed(json.dumps(data, ensure_ascii=False))) if "\\u" in text else data
+        )
     except (ValueError, RecursionError):
         return text
 

@@ -39,6 +39,9 @@ class Answer(Mapping[str, Any]):
     ) -> None:
         values: Any = decode(wire)
         self.bindings: dict[str, Any] = dict(zip(names, values[1:], strict=True))
+        for name, value in explainer.given.items():
+            if isinstance(self.bindings.get(name), Var):
+                self.bindings[name] = value
         self.residue: list[Value] = values[0]
         """The constraints, such as those of CLP(FD), on variables that are still unbound."""
         self.grade: Grade = GRADES[explainer.trace.grade(events)] if events else "derived"

@@ -36,6 +36,8 @@ def encode(value: object, depth: int = 0) -> Wire:
     match value:
         case list() | tuple():
             return [_LIST, *[x if type(x) is int else encode(x, depth) for x in value]]
+        case Term(name="$name"):
+            raise DataError("The name $name is reserved: Prolog uses it to send variables.")
         case Term():
             return [
                 encode(value.name),

@@ -192,5 +192,7 @@ def test_values_past_the_limits_are_refused(plain):
     cycle.append(cycle)
     with pytest.raises(DataError, match="cyclic"):
         plain.query("Y = X", X=cycle)
+    with pytest.raises(DataError, match="reserved"):
+        plain.query("Y = X", X=Term("$name", ["Z"]))
     with pytest.raises(QueryError, match="nested more than 200"):
         plain.query("length(_L, 500), foldl([_, A, s(A)]>>true, _L, 0, X)")

@@ -78,6 +78,8 @@ def read():
         ("move(integer, oneof([a, b]))", "move(1, B).", Term("move", [1, "b"])),
         ("move(integer, oneof([a, b]))", '[1, "b"]', Term("move", [1, "b"])),
         ("move(integer, oneof([a, b]))", "move(1, b). halt", DISCARDED),
+        ("integer", '"\\ud800"', DISCARDED),
+        ("string", '"\\ud800"', "\ufffd"),
         ("string", "x" * 300_000, DISCARDED),
         ("string", "a\ud800\0b", "a\ufffd\0b"),
     ],

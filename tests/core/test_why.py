@@ -66,6 +66,14 @@ def test_the_record_for_an_auditor_names_the_spec_the_model_and_who_confirmed(lo
     assert "confirmed by finance" in json.dumps(record["proof"])
 
 
+def test_a_proof_does_not_copy_a_long_list(load):
+    items = list(range(20_000))
+    (answer,) = load(SPEC, travel).query("member(7, L), kind(a, _)", L=items).answers
+    assert answer["L"] == items
+    assert "member(7, [0, 1," in answer.why()
+    assert len(answer._proof) < 1_000
+
+
 def test_text_in_a_proof_cannot_drive_the_terminal(load):
     result = load(SPEC, travel).query("allowed(R, 1)", R="\x1b[2Jx")
     assert "\x1b" not in result.why() + repr(result)

@@ -28,15 +28,15 @@ def choice_question(oracle: Oracle, solvers: Sequence[tuple[str, str]]) -> Quest
     """Ask which of `solvers`, each a name and a purpose, fits every question to `oracle`."""
     menu = [*solvers, (JUDGEMENT, "knowledge, opinion or reading, with nothing to work out")]
     purposes = "".join(f"\n- {name}: {purpose}" for name, purpose in menu)
-    examples = [
-        Term("-", [f'Task: "{task}"\nWhich method fits?', name]) for task, name in _CHOICE_EXAMPLES
-    ]
+    # The menu is the first example, so that every choice shares one cached prefix.
+    examples = [(f"Say which method fits each task.{purposes}", "ok")]
+    examples += [(f'Task: "{task}"\nWhich method fits?', name) for task, name in _CHOICE_EXAMPLES]
     return _question(
         oracle,
-        f"Methods:{purposes}\nTask: 'Task'\nWhich method fits?",
+        "Task: 'Task'\nWhich method fits?",
         {"Task": worded(oracle.text, {}, [*oracle.input_names, *oracle.types])},
         {"Method": Term("oneof", [[name for name, _ in menu]])},
-        [Term("examples", [examples])],
+        [Term("examples", [[Term("-", pair) for pair in examples]])],
     )
 
 
