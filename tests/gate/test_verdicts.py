@@ -83,17 +83,29 @@ def test_a_child_may_decide_what_a_split_vote_left_open(gate, start):
     assert gate(start(BIG, split, ["big(1)", "big(7)"]), f"big(7). {BIG}").verdict == "tested"
 
 
+def test_a_child_may_ask_more_only_if_no_answer_could_change_what_rules_decide(gate):
+    parent = f"{BIG} p(N) :- N > 5, big(N)."
+    assert gate(parent, f"{BIG} p(N) :- big(N), N > 5.").verdict == "tested"
+    assert gate(f"big(3). {BIG}", BIG).counterexample == ("big(3)", "true", "false")
+
+
 def test_outcome_does_not_make_evidence_of_a_question_never_asked(gate):
     spec = f"{BIG} route(N, S) :- outcome(big(N), S)."
     assert not gate(spec, f"{BIG} route(_, unknown).")
 
 
 def test_a_dropped_constraint_does_not_pass(gate):
-    facts = "cat(tom). dog(rex)."
-    broken = gate(f"{facts} false :- cat(X), dog(X).", f"{facts} dog(tom).", predicates=["dog"])
-    dropped = gate(TAXONOMY, TAXONOMY.replace("false :- ", "% "))
-    assert broken.verdict == "refuted"
+    broken = gate(
+        f"{BIG} dog(rex). false :- big(X), dog(X).", f"big(rex). {BIG} dog(rex).", held_out=[]
+    )
+    dropped = gate(f"{BIG} false :- big(1), big(2).", BIG)
+    assert broken.reason == "the child breaks a constraint of the parent."
     assert dropped.refines is None and "lacks the constraint" in dropped.reason
+
+
+def test_a_term_that_holds_its_own_kind_gets_goals(gate):
+    spec = "p(f(X), X). p(g(X, Y), f(Y)) :- p(X, f(f(Y))), p(Y, X)."
+    assert gate(spec, spec.replace(", p(Y, X)", "")).verdict == "refuted"
 
 
 def test_a_timeout_proves_nothing_even_under_a_catch_all(gate):

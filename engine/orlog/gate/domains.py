@@ -63,8 +63,8 @@ class Domain:
             own.seen |= other.seen
             own.numeric |= other.numeric
             own.fractional |= other.fractional
-            for place, inner in other.inside.items():
-                own.at(place).merge(inner)
+            for place, inner in list(other.inside.items()):
+                own.root.inside.setdefault(place, inner).merge(inner)
 
     def add(self, value: Value, scope: dict[str, Domain] | None = None) -> None:
         """Put a term here: one from a clause with its variables in `scope`, or else one seen."""

@@ -40,6 +40,12 @@ class Pair:
     def decided(self) -> bool:
         return bool(self.parent.answers) or self.parent.closed
 
+    @property
+    def supposing(self) -> str:
+        """The first answers that a world supposed, as the end of a sentence."""
+        claims = list(dict.fromkeys(self.parent.supposed + self.child.supposed))
+        return f", supposing {' and '.join(claims[:4])}" if claims else ""
+
     def finding(self) -> Finding:
         parent, child = self.parent, self.child
         if not self.decided:

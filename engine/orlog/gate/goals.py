@@ -12,7 +12,19 @@ from orlog.claim import Claim
 from orlog.errors import QueryError
 from orlog.gate.domains import Domains
 from orlog.gate.prover import CONSTRAINTS
-from orlog.gate.shapes import key_of, lettered, names, parts, places, replaced, subterms, variables
+from orlog.gate.shapes import (
+    general_goal,
+    key_of,
+    lettered,
+    name_of,
+    names,
+    parts,
+    places,
+    replaced,
+    subterms,
+    variables,
+)
+from orlog.gate.trial import PATIENT, Ending, Outcome, Side
 from orlog.question import substituted
 from orlog.session import Session
 from orlog.spec import Spec
@@ -31,6 +43,13 @@ class Example:
     expected: str
     text: str | None
     """How it was written, if that holds an `@`."""
+
+    def run(self, side: Side, **how: Any) -> Outcome:
+        return side.run(self.goal, inferences=PATIENT, first_only=True, text=self.text, **how)
+
+    def passed_by(self, outcome: Outcome) -> bool:
+        ended = outcome.closed or outcome.ending is Ending.UNDECIDED
+        return ended and outcome.status == self.expected
 
 
 def read_goal(spec: Spec, goal: str | Term | Claim, bindings: Any = None) -> Value:
@@ -75,7 +94,7 @@ def ledger_goals(session: Session, domains: Domains, wanted: Collection[str]) ->
     for _, question, *_ in ledger.questions("1"):
         for name, value in question.inputs.items():
             domains.of_oracle(question.oracle.text, name).add(value)
-        if question.oracle.site.predicate.rpartition("/")[0] in wanted:
+        if name_of(question.oracle.site.predicate) in wanted:
             goals.append(read_goal(session.spec, Claim("", None, None, question=question)))
     queries = ledger.queries()
     for asked in random.sample(queries, MOST_LISTED) if len(queries) > MOST_LISTED else queries:
@@ -125,7 +144,7 @@ class Generator:
     def first(self) -> Iterator[Value]:
         """Yield the heads of the clauses that only one spec has, and the most general goal."""
         yield from (lettered(clause.args[0]) for clause in self._edited[:MOST_LISTED])
-        yield self._general()
+        yield general_goal(self._key)
 
     def draw(self) -> Value:
         random = self.random
@@ -136,14 +155,10 @@ class Generator:
             return self._varied(random.choice(self.answers))
         pools = [pool for pool in (self._every, self._edited) if pool]
         if not pools or random.random() < 0.15:
-            return self._filled(self._general(), self._general())
+            return self._filled(general_goal(self._key), general_goal(self._key))
         clause = random.choice(random.choice(pools))
         goal = self._filled(clause.args[0], clause)
         return self._varied(goal) if random.random() < 0.3 else goal
-
-    def _general(self) -> Value:
-        name, _, arity = self._key.rpartition("/")
-        return lettered(Term(name, map(Var, map(str, range(int(arity)))))) if int(arity) else name
 
     def _filled(self, template: Value, clause: Value) -> Value:
         random, scope = self.random, self._domains.read(clause)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from orlog.gate.shapes import name_of
 from orlog.spec import Spec
 
 CONSTRAINTS = "false/0"
@@ -30,6 +31,10 @@ class Forms:
         setting, whole, forms = spec.call(["forms", list(kept)])
         return cls(setting, whole, {key: Form(*form) for key, *form in forms})
 
+    def named(self, names: Collection[str]) -> list[str]:
+        """Return the predicates that have one of `names`."""
+        return [key for key in self.predicates if name_of(key) in names]
+
     def below(self, keys: Iterable[str], through: Callable[[str], bool] = bool) -> set[str]:
         """Return `keys` and all that they rest on, by way of those that `through` accepts."""
         found = set(keys)
@@ -47,6 +52,7 @@ class Forms:
 class Attempt:
     """What a proof left to be tested, among the predicates to be judged."""
 
+    judged: Collection[str]
     unproved: list[str]
     changed: list[str]
     """Those that differ themselves, and not only through another that is judged."""
@@ -75,7 +81,7 @@ def attempt(
         for key in unproved
         if any(_differs(old, new, each) for each in old.below([key], lambda k: k not in judged))
     ]
-    return Attempt(unproved, changed, old, new)
+    return Attempt(judged, unproved, changed, old, new)
 
 
 def _differs(old: Forms, new: Forms, key: str) -> bool:

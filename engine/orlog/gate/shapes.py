@@ -40,6 +40,17 @@ def key_of(goal: Value) -> str:
     return f"{goal.name}/{len(goal.args)}" if isinstance(goal, Term) else f"{goal}/0"
 
 
+def name_of(key: str) -> str:
+    return key.rpartition("/")[0]
+
+
+def general_goal(key: str) -> Value:
+    """Return the goal of Name/Arity whose arguments are all unbound."""
+    name, _, arity = key.rpartition("/")
+    arguments = [Var(str(index)) for index in range(int(arity))]
+    return lettered(Term(name, arguments)) if arguments else name
+
+
 def lettered(value: Value) -> Value:
     """Return `value` with its variables named A, B, ..., so that variants are equal."""
     letters = (f"{letter}{turn or ''}" for turn in itertools.count() for letter in ascii_uppercase)

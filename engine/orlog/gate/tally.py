@@ -31,6 +31,13 @@ class Tally:
     """The predicates that a goal which agreed can reach."""
     notes: dict[str, None] = field(default_factory=dict)
 
+    def refute(self, reason: str, shown: Counterexample) -> None:
+        self.refutations.append((reason, shown))
+
+    def note(self, sentence: str) -> None:
+        """Add a sentence to the reason, once."""
+        self.notes[sentence] = None
+
     def comparison(self, changed: Collection[str]) -> Comparison:
         """Return the verdict. Each of the `changed` predicates needs evidence."""
         differing = len(self.disagreements)

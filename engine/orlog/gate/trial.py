@@ -31,7 +31,7 @@ from orlog.wire import Wire, decode, encode
 from orlog.worker.process import Message
 
 MOST_ANSWERS = 100
-QUICK, PATIENT = 200_000, 20_000_000
+QUICK, PATIENT = 200_000, 10_000_000
 """The inferences allowed for a goal at first, and when its answer turns out to matter."""
 
 _SECONDS = 40.0
@@ -83,6 +83,10 @@ class Outcome:
     @property
     def actions(self) -> list[str]:
         return [text for key, text in self.effects if not key]
+
+    @property
+    def oracles(self) -> set[Asked]:
+        return {*self.settled.values(), *self.unasked.values()}
 
     @property
     def status(self) -> str:

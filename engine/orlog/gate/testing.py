@@ -1,0 +1,109 @@
+"""Testing what was not proved: which goals are tried, and in what order."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+from collections.abc import Iterable, Sequence
+
+from orlog.gate import goals
+from orlog.gate.bench import Bench, Over
+from orlog.gate.comparison import Comparison
+from orlog.gate.domains import Domains
+from orlog.gate.prover import CONSTRAINTS, Attempt
+from orlog.gate.scratch import ScratchSession
+from orlog.gate.search import Search
+from orlog.gate.shapes import key_of, lettered, name_of, names
+from orlog.gate.tally import Tally
+from orlog.gate.trial import Side
+from orlog.options import Options
+from orlog.terms import Term, Value, prolog_text
+
+_GOALS_FOR_CHANGED, _GOALS_FOR_CALLERS = 400, 100
+
+
+class Testing:
+    """The tests of one comparison."""
+
+    def __init__(self, old: ScratchSession, new: ScratchSession, attempt: Attempt) -> None:
+        self._old, self._new, self._attempt = old, new, attempt
+        before, after = attempt.parent.predicates, attempt.child.predicates
+        differing = {key for key in {*before, *after} if before.get(key) != after.get(key)}
+        self._olds = goals.clauses(old.spec, sorted(before), differing)
+        self._news = goals.clauses(new.spec, sorted(after), differing)
+        self._every = list((self._olds | self._news).values())
+        self._domains = Domains(self._every, [*before, *after])
+        self._wanted = set(map(name_of, attempt.unproved))
+        self._absent = set(map(name_of, before)) - set(map(name_of, after))
+
+    def run(
+        self, options: Options, tolerance: float, held_out: Sequence[Value] | None, *, ask: bool
+    ) -> Comparison:
+        tally = Tally(tolerance)
+        with (
+            _side(self._old, options, self._olds.values()) as parent,
+            _side(self._new, options, self._news.values()) as child,
+            contextlib.suppress(Over),
+        ):
+            bench = Bench(parent, child, self._attempt.judged, tally)
+            search = Search(bench, self._attempt, self._domains, ask=ask and not options.offline)
+            self._check_examples(search, tally)
+            if held_out is None:
+                known = goals.ledger_goals(self._old, self._domains, self._wanted)
+                search.check_all((each for each in known if self._runs(each)), listed=True)
+            else:
+                tally.note("The verdict rests on held-out answers, and on the examples.")
+                search.check_all(held_out, listed=True)
+            for body in _constraints(self._olds.values()):
+                self._check_constraint(search, tally, body)
+            if held_out is None:
+                self._explore(search)
+                if not tally.doubts:
+                    search.supposer.search()
+        comparison = tally.comparison(self._attempt.changed)
+        return dataclasses.replace(comparison, usage=child.asking.budget.usage)
+
+    def _runs(self, goal: Value) -> bool:
+        return names(goal).isdisjoint(self._absent)
+
+    def _check_examples(self, search: Search, tally: Tally) -> None:
+        proved = set(map(name_of, self._attempt.judged)) - self._wanted
+        for example in goals.examples(self._old.spec):
+            self._domains.read(example.goal)
+            used = names(example.goal)
+            if self._runs(example.goal) and (used & self._wanted or not used & proved):
+                search.check_example(example)
+        if tally.refutations:
+            raise Over
+
+    def _check_constraint(self, search: Search, tally: Tally, body: Value) -> None:
+        forms, asks = self._attempt.child, "$oracle" in names(body)
+        if not asks:
+            clause = Term(":-", ["false", body])
+            generator = goals.Generator(CONSTRAINTS, self._domains, [clause], [])
+            drawn = [lettered(body), *(generator.draw() for _ in range(_GOALS_FOR_CALLERS))]
+            for goal in {prolog_text(goal): goal for goal in drawn}.values():
+                search.check_constraint(goal)
+        kept = any(goals.same_constraint(body, each) for each in _constraints(self._news.values()))
+        if not kept and (asks or CONSTRAINTS in forms.below(forms.named(names(body)))):
+            never = prolog_text(lettered(body))
+            reason = f"the child lacks the constraint against {never}, so an oracle could break it."
+            tally.doubts.append((reason, None))
+
+    def _explore(self, search: Search) -> None:
+        attempt, olds, news = self._attempt, self._olds, self._news
+        edited = [each for text, each in (olds | news).items() if (text in olds) != (text in news)]
+        for key in sorted(attempt.unproved, key=lambda key: key not in attempt.changed):
+            suspect = key in attempt.changed or not attempt.changed
+            generator = goals.Generator(key, self._domains, self._every, edited)
+            search.explore(generator, _GOALS_FOR_CHANGED if suspect else _GOALS_FOR_CALLERS)
+
+
+def _side(
+    session: ScratchSession, options: Options, clauses: Iterable[Term]
+) -> contextlib.closing[Side]:
+    return contextlib.closing(Side(session, options, sees_unknown="outcome" in names([*clauses])))
+
+
+def _constraints(clauses: Iterable[Term]) -> list[Value]:
+    return [clause.args[1] for clause in clauses if key_of(clause.args[0]) == CONSTRAINTS]
