@@ -121,7 +121,7 @@ extras(Question, Outputs-_, Stated, S0, [Constrained, Wanted, StatedWire, Path])
     ),
     (   arg(7, Question, Options),
         memberchk(backtrack_to(_), Options)
-    ->  support_events(S0, Intervals),
+    ->  path_events(S0, Intervals),
         findall([Low, High], member(Low-High, Intervals), Path)
     ;   Path = []
     ).

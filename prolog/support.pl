@@ -1,7 +1,7 @@
 :- module(orlog_support,
           [ begin_run/1, run_mode/1, reports/0, last_event/1, note_event/1, note_unknown/0,
             unknowns/1, unknown_since/1, absorb_unknowns/1, note_ambient/1,
-            no_support/1, add_event/3, add_since/3, add_events/3, support_events/2,
+            no_support/1, add_event/3, add_since/3, add_events/3, support_events/2, path_events/2,
             add_step/3, recording/1, support_steps/3, add_support/4
           ]).
 
@@ -138,8 +138,10 @@ add_interval(Low-High, Events0, Events) :-
     ).
 
 %!  support_events(+Support, -Intervals) is det.
+%!  path_events(+Support, -Intervals) is det.
 %
-%   Intervals is a sorted list of Low-High, which may overlap.
+%   Intervals is a sorted list of Low-High, which may overlap: all that the branch rests
+%   on, or only what lies on its own path.
 
 support_events(S0, Intervals) :-
     b_getval(orlog_run, Run),
@@ -148,7 +150,9 @@ support_events(S0, Intervals) :-
     ->  S = S0
     ;   add_since(Ambient, S0, S)
     ),
-    arg(1, S, Events),
+    path_events(S, Intervals).
+
+path_events(s(Events, _, _), Intervals) :-
     sort(Events, Intervals).
 
 %!  recording(+Support) is semidet.
