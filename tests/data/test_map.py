@@ -152,7 +152,7 @@ def test_rows_stream_and_the_engine_is_free_between_them(load):
     for result in itertools.islice(engine.map("half(N, H)", source), 2_000):
         seen.append(weakref.ref(result))
         if len(seen) % 500 == 0:
-            assert engine.query("half(N, H)", N=result.row["column1"]).answers == result.answers
+            assert engine.query("half(N, H)", N=result.row["N"]).answers == result.answers
     gc.collect()
     assert next(source) < 2_600 and sum(each() is not None for each in seen) < 10
 

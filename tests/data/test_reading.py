@@ -91,6 +91,7 @@ def test_a_code_stays_text(read, text):
         ("a;b\nx;7\ny;1.234\n", r'line 3, column b: "1.234"', {"decimal": ","}, 1234),
         ("a,b\nx,1/1/2024\ny,01/02/2024\n", "line 3.*01/02/2024", {"dates": "dmy"}, "2024-02-01"),
         ("a,b\nx,7\ny,8\nTotal,15\n", 'line 4: "Total"', {"footer": 1}, 8),
+        ("a,Date\nx,45376\n", 'line 2.*"45376"', {"types": {"date": "date"}}, "2024-03-25"),
         ("x,7\ny,8\n", 'line 1: "7" looks like data', {"header": 0}, 8),
         ("a,b\nx,café\n".encode("cp1252"), "not UTF-8", {"encoding": "cp1252"}, "café"),
     ],

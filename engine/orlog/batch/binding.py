@@ -31,20 +31,19 @@ class Binding:
         free = [name for name in variables if name not in fixed]
         chosen = {_variable(name, free): column for name, column in _pairs(inputs)}
         self.table = table = read_table(rows, reading, list(chosen.values()) or free)
-        self.shown = list(map(table.find, reading.columns)) if reading.columns else table.columns
-        """The columns that results carry."""
+        shown = list(map(table.find, reading.columns)) if reading.columns else table.columns
         if not table.columns and not table.length:
             chosen = {}
         elif not table.named and not set(chosen.values()) & set(table.columns):
-            chosen = _in_order(list(chosen) or free, self.shown, table.name)
+            chosen = _in_order(list(chosen) or free, shown, table.name)
         elif chosen:
             chosen = {name: table.find(column) for name, column in chosen.items()}
         else:
-            present = set(map(folded, self.shown))
+            present = set(map(folded, shown))
             chosen = {name: table.find(name) for name in free if folded(name) in present}
             if not chosen:
                 raise DataError(
-                    f"No column of {table.name} ({', '.join(self.shown)}) is named after a "
+                    f"No column of {table.name} ({', '.join(shown)}) is named after a "
                     f"variable of the goal ({', '.join(free) or 'it has none'}). Rename the "
                     "variables, or give inputs={'Variable': 'column'} (--inputs Variable=column)."
                 )
@@ -52,6 +51,9 @@ class Binding:
         self.inputs = chosen
         """The column of each variable that has one."""
         self.outputs = [name for name in free if name not in chosen]
+        bound = {} if table.named else {column: name for name, column in chosen.items()}
+        self.labels = {column: bound.get(column, column) for column in shown}
+        """The columns that results carry. One that has no name is called after its variable."""
 
     def values(self, row: Row) -> dict[str, Any]:
         """Return the goal's bindings for a row. Raise `DataError` if it is a bad one."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from orlog.data.tables import Row
@@ -26,10 +26,11 @@ class RowResult(Result):
     source: Row
 
     def __init__(
-        self, result: Result, source: Row, columns: Sequence[str], error: str | None = None
+        self, result: Result, source: Row, labels: Mapping[str, str], error: str | None = None
     ) -> None:
         vars(self).update(vars(result), source=source, error=error)
-        self.row = {name: source.values[name] for name in columns if name in source.values}
+        values = source.values
+        self.row = {label: values[name] for name, label in labels.items() if name in values}
 
     @property
     def reason(self) -> str | None:
@@ -59,7 +60,7 @@ class RowResult(Result):
         return printable(f"unknown: {self.error}") if self.error else super().text(most)
 
 
-def result_columns(columns: Sequence[str], outputs: Sequence[str]) -> list[str]:
+def result_columns(columns: Iterable[str], outputs: Sequence[str]) -> list[str]:
     """Return the header of a table of results. The input keeps its names if they clash."""
     header = list(columns)
     for name in (*outputs, *VERDICT_COLUMNS):

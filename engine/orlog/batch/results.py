@@ -74,12 +74,12 @@ class Results(Iterator[RowResult]):
     def to_pandas(self) -> pandas.DataFrame:
         """Run the remaining rows, and return them with their outputs, status, grade and reason."""
         binding = self._runner.binding
-        header = result_columns(binding.shown, binding.outputs)
+        header = result_columns(binding.labels.values(), binding.outputs)
 
         def record(result: RowResult) -> dict[str, Any]:
             found = map(result.found, binding.outputs)
             cells = [
-                *map(result.row.get, binding.shown),
+                *map(result.row.get, binding.labels.values()),
                 *(each[0] if len(each) == 1 else each or None for each in found),
             ]
             verdict = [result.status, result.grade, result.reason]
@@ -114,12 +114,13 @@ class Results(Iterator[RowResult]):
             return self._write(stream, suffix, proof, on_row)
 
     def sample(self, size: int) -> Projection:
-        """Run `size` rows, picked at random but always the same, and project the whole map."""
+        """Run `size` rows, picked at random, and project what remains of the whole map."""
         if not isinstance(size, int) or size < 1:
             raise UsageError(f"A sample is 1 row or more, not {size!r}.")
         if self.length is None:
             raise UsageError("An iterator cannot be sampled. Give a list, a file or a DataFrame.")
-        picked = set(random.Random(0).sample(range(self.length), min(size, self.length)))
+        # With a fixed seed, a second sample would find its rows in the ledger, and project nothing.
+        picked = set(random.sample(range(self.length), min(size, self.length)))
         rows = [row for place, row in enumerate(self._table.rows()) if place in picked]
         before, started = dataclasses.replace(self.usage), time.monotonic()
         try:
@@ -162,11 +163,11 @@ class Results(Iterator[RowResult]):
         def render(result: RowResult) -> tuple[str, Any]:
             if suffix == ".jsonl":
                 return _standing(result), result.to_dict(proof=proof)
-            cells = [result.source.cells.get(name) for name in binding.shown]
+            cells = [result.source.cells.get(name) for name in binding.labels]
             found = [" | ".join(map(cell_text, result.found(name))) for name in binding.outputs]
             return _standing(result), [*cells, *found, result.status, result.grade, result.reason]
 
-        write = row_writer(stream, suffix, result_columns(binding.shown, binding.outputs))
+        write = row_writer(stream, suffix, result_columns(binding.labels.values(), binding.outputs))
         counts: Counter[str] = Counter()
         for standing, row in self._settled(render, on_row):
             counts[standing] += 1

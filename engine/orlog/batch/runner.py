@@ -18,6 +18,7 @@ from orlog.claim import Claim
 from orlog.data.tables import Row
 from orlog.errors import DataError, QueryError
 from orlog.explain import Explainer
+from orlog.models.base import Model
 from orlog.options import Options
 from orlog.oracles import Halt, Oracles
 from orlog.query import running, solve
@@ -80,25 +81,29 @@ class Runner:
             size = size * 3 // 4
         return size
 
-    def _width(self) -> int:
-        """Return how much can be under way at once."""
+    def _models(self) -> list[Model]:
+        """Return the models that the goal may ask first."""
         if self._options.offline or not self.binding.asks:
-            return 1
+            return []
         with self.session.lock:
             roster = self.session.roster
             roster.concurrency = self._options.concurrency
             stages = (roster.cascade(each.settings.models)[0] for each in self.session.spec.oracles)
-            models = [model for stage in stages for model in stage] or roster.cascade(())[0]
-        width = self._options.concurrency or max(model.concurrency for model in models)
-        return max(width, self._cluster.threads() if self._cluster else 1)
+            return [model for stage in stages for model in stage] or roster.cascade(())[0]
+
+    def _width(self) -> int:
+        """Return how much can be under way at once."""
+        widths = [self._options.concurrency or model.concurrency for model in self._models()]
+        return max([1, *widths, self._cluster.threads() if self._cluster and widths else 1])
 
     def _run(self, chunk: Sequence[Row]) -> list[RowResult]:
         usage, results = self.allowance.usage, []
-        calls, may_scout = usage.calls, self._width() > 1
-        make_asker = self._cluster.asker if self._cluster else Asker
+        calls, make_asker = usage.calls, self._cluster.asker if self._cluster else Asker
         with running(
             self.session, self._options, budget=self.allowance, make_asker=make_asker
         ) as oracles:
+            widths = map(oracles.driver.width, self._models())
+            may_scout = any(width > 1 or self._cluster for width in widths)
             for place, row in enumerate(chunk):
                 if may_scout and (self._paying or usage.calls > calls):
                     may_scout = False
@@ -120,11 +125,13 @@ class Runner:
             error = str(fault) if str(fault).startswith(row.place) else f"{row.place}: {fault}"
             explainer = Explainer(self.session, self._options, binding.goal, [0], Trace())
             claim = Claim(Term("row", [row.place]), None, None, error)
-            return RowResult(Result([], [claim], Usage(), explainer, ()), row, binding.shown, error)
+            return RowResult(
+                Result([], [claim], Usage(), explainer, ()), row, binding.labels, error
+            )
         trace = oracles.trace
         questions = (trace[number].question for number in range(1, len(trace) + 1))
         result.usage.add(self.allowance.collect(questions))
-        return RowResult(result, row, binding.shown)
+        return RowResult(result, row, binding.labels)
 
     def _ask_ahead(self, oracles: Oracles, rows: Sequence[Row]) -> None:
         """Settle the rows' questions in waves, each wave those that the last one opened up.

@@ -18,6 +18,7 @@ _MONTH = {
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _DIGIT = re.compile(r"\d")
 _WHOLE = re.compile(r"-?(0|[1-9][0-9]*)")
+_CENTS = re.compile(r"-?(0|[1-9][0-9]{0,12})\.[0-9]{1,2}")
 # A leading zero marks a code. So does an exponent with neither a point nor a sign, as in 12E3.
 _NUMBER = r"""(?x) (?P<whole> 0 | [1-9][0-9]* | (?={mark}[0-9])
     | [1-9][0-9]{{0,2}} (?P<group>[{other}\ '’]) (?:[0-9]{{2,3}}(?P=group))* [0-9]{{3}} )
@@ -66,6 +67,8 @@ def meanings(text: str) -> Meanings | None:
         return None
     if _WHOLE.fullmatch(text):
         return Meanings("number", dict.fromkeys(_NUMBERS, int(text)), True)
+    if _CENTS.fullmatch(text):
+        return Meanings("number", {"point": whole_if_possible(float(text))}, True)
     # Full-width digits, but not ² or ½.
     text = text.translate(_NARROW)
     if priced := _CURRENCY.search(text):

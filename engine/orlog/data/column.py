@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from typing import Any
@@ -10,6 +11,8 @@ from orlog.data.cells import Meanings, cleaned, declared_number, meanings, seria
 from orlog.data.reading import CHOICES, Reading, how_to_give
 from orlog.errors import DataError
 
+_DATE_NAME = re.compile(r"(?<![a-z])(date|day)(?![a-z])", re.I)
+_RECENT_SERIAL = re.compile(r"[2-5][0-9]{4}")
 _OPTION = {"number": "decimal", "date": "dates"}
 # Prolog's arithmetic would take these atoms for numbers, and quietly compare with them.
 _NOT_A_NUMBER = ("nan", "inf", "-inf")
@@ -25,6 +28,8 @@ class Column:
         self._counts: Counter[str] = Counter()
         self._doubts: dict[str, tuple[str, str, Meanings]] = {}
         self._currencies: set[str] = set()
+        self._serial: tuple[str, str] | None = None
+        self._may_be_serials = not declared and numerals and bool(_DATE_NAME.search(name))
         self.shown: set[str] = set()
         """The conventions that some cell fits alone."""
         self.kind = declared or "text"
@@ -34,6 +39,9 @@ class Column:
         if isinstance(cell, str) and (text := cleaned(cell)):
             found = self._meanings(text)
             self._counts[found.kind if found else "text"] += 1
+            if self._may_be_serials:
+                self._may_be_serials = bool(_RECENT_SERIAL.fullmatch(text))
+                self._serial = self._serial or (place, text)
             if found and found.currency:
                 self._currencies.add(found.currency)
             if found and len(found.values) == 1:
@@ -58,6 +66,13 @@ class Column:
 
     def check(self) -> None:
         """Raise `DataError` if a cell has two meanings, and nothing says which."""
+        if self._may_be_serials and self._serial:
+            place, text = self._serial
+            raise DataError(
+                f'{place}, column {self.name}: "{text}" could be a number, or how a spreadsheet '
+                f"keeps {serial_date(int(text))}. Say which, as in types={{{self.name!r}: 'date'}} "
+                f"(in a spec, types([{self.name!r}:date]); on the command line, --types {self.name}:date)."
+            )
         if self._convention or self.kind not in self._doubts:
             return
         place, text, found = self._doubts[self.kind]

@@ -72,12 +72,13 @@ def read_table(rows: Any, reading: Reading, expected: Collection[str] = ()) -> T
     if hasattr(rows, "readline"):
         raise UsageError("Give the path of the file, not an open file.")
     length = len(rows) if isinstance(rows, Sized) else None
+    known: Iterable[Any] = rows
     if length is None:
         rest = iter(rows)
         known = list(itertools.islice(rest, 1))
         rows = itertools.chain(known, rest)
-    else:
-        known = list(rows) if isinstance(rows, Iterator) else rows  # type: ignore[assignment]
+    elif isinstance(rows, Iterator):
+        known = rows = list(rows)
     names: dict[str, str] = {}
     for row in known:
         _alike(named_cells(row), names)
