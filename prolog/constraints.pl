@@ -34,7 +34,7 @@ prepare_constraints :-
     retractall(seed(_, _, _, _)),
     forall(( constraint(M:Body, Where),
              positive_variables(Body, M, Key),
-             findall(Key-Text-Claim, distinct(Key-Text-Claim, leads_to(Body, M, [], Text, Claim)), Seeds),
+             findall(Key-Text-Claim, distinct(Key-Text-Claim, seed_claim(Body, M, Text, Claim)), Seeds),
              member(Key-Text-Claim, Seeds)
            ),
            assertz(seed(Claim, Text, M:Body, Where))).
@@ -48,6 +48,31 @@ positive_variables(Body, M, Variables) :-
 spec_goal(M, Goal) :-
     callable(Goal),
     callee(Goal, M, spec(_)).
+
+% Where a conjunct calls an oracle directly, only the answer that it names can make it hold, so
+% the outputs are bound too. Anywhere else, any answer may: the call could be under a negation.
+seed_claim(Body, M, Text, Claim) :-
+    comma_list(Body, Goals),
+    member(Goal, Goals),
+    (   sole_question(Goal, M, Question)
+    ->  Question = question(_, Text, _, Typed, _, _, _),
+        maplist(as_wanted, Typed),
+        question_claim(Question, Claim)
+    ;   leads_to(Goal, M, [], Text, Claim)
+    ).
+
+% Goal's predicate has facts, one fallback and nothing else. A verifier would take a bound output
+% for its own to judge, and never look at the settled answer.
+sole_question(Goal, M, Question) :-
+    callable(Goal),
+    callee(Goal, M, spec(Home)),
+    functor(Goal, Name, Arity),
+    functor(Head, Name, Arity),
+    findall(Id, tail(Head, Home, Id, _), [Id]),
+    \+ ( clause(Home:Head, Body), Body \== true ),
+    tail_clause(Id, Goal, _:Oracle, _),
+    catch(oracle_question(Oracle, Question), error(_, _), fail),
+    arg(5, Question, []).
 
 leads_to(Goal, M, Callers, Text, Claim) :-
     goal_traits(Goal, M, Traits),
@@ -105,7 +130,8 @@ constrained_claim(Claim, Text) :-
 known_answer(Question, Context, S0, S) :-
     Question = question(_, Text, Inputs, Typed, Verifiers, _, Options),
     question_claim(Question, Claim),
-    (   visible(Claim, Text, true, Id),
+    (   maplist(as_wanted, Typed),
+        visible(Claim, Text, true, Id),
         \+ denial(Claim, _),
         use(Id, Event),
         add_event(Event, S0, S)
@@ -117,6 +143,14 @@ known_answer(Question, Context, S0, S) :-
     ->  use(Id, _),
         fail
     ;   unknown(0, Context)
+    ).
+
+% A join on an output then finds its claims by index. 2.5 and 5r2 are matched later.
+as_wanted(typed(_, Output, Value, _)) :-
+    (   number(Output),
+        \+ integer(Output)
+    ->  true
+    ;   Value = Output
     ).
 
 visible(Claim, Text, Truth, Id) :-
@@ -172,23 +206,28 @@ stated_violation(Body, Where) :-
 
 %!  refuted(+Answer, -Body, -Where) is semidet.
 %
-%   Answer is answer(Asked, Text, Claims): the claim as asked, and Claim-Truth pairs.
+%   Answer is answer(Text, Claims): an oracle's text, and Claim-Truth pairs.
 %   With only stated and confirmed facts, it makes the constraint Body hold.
 
-refuted(answer(Asked, Text, Claims), Body, Where) :-
+refuted(answer(Text, Claims), Body, Where) :-
     (   member(Claim-true, Claims),
         denial(Claim, _)
     ->  Body-Where = denied-none
     ;   setup_call_cleanup(
             store(0, Text, Claims),
-            alone(0, Asked, Text, Body, Where),
+            alone(0, Body, Where),
             retractall(settled(_, _, _, 0)))
     ).
 
-alone(Id, Asked, Text, Body, Where) :-
-    seed(Asked, Text, M:Body, Where),
+% The answer to the question Id breaks a constraint with no other answer's help.
+alone(Id, Body, Where) :-
+    triggered(Id, M:Body, Where),
     violation(M:Body, only([Id]), Id),
     !.
+
+triggered(Id, Goal, Where) :-
+    settled(Claim, Text, _, Id),
+    seed(Claim, Text, Goal, Where).
 
 %!  settle(+Id, +Answer, -Conflict) is det.
 %
@@ -196,15 +235,13 @@ alone(Id, Asked, Text, Body, Where) :-
 %   joins the minimal sets of questions, each with Id, whose answers break a constraint,
 %   and Body is one such breach.
 
-settle(Id, answer(Asked, Text, Claims), Conflict) :-
+settle(Id, answer(Text, Claims), Conflict) :-
     retractall(settled(_, _, _, Id)),
     store(Id, Text, Claims),
-    findall(conflict(Ids, Body, Where),
-            ( Claims \== [], breach(Id, Asked, Text, Ids, Body, Where) ),
-            Breaches),
+    findall(conflict(Ids, Body, Where), breach(Id, Ids, Body, Where), Breaches),
     (   Breaches == []
     ->  Conflict = none
-    ;   alone(Id, Asked, Text, Body, Where)
+    ;   alone(Id, Body, Where)
     ->  Conflict = conflict([Id], Body, Where)
     ;   Breaches = [conflict(_, Body, Where)|_],
         maplist(arg(1), Breaches, Sets),
@@ -215,14 +252,15 @@ settle(Id, answer(Asked, Text, Claims), Conflict) :-
 store(Id, Text, Claims) :-
     forall(member(Claim-Truth, Claims), assertz(settled(Claim, Text, Truth, Id))).
 
-breach(Id, Asked, Text, Ids, Body, Where) :-
-    seed(Asked, Text, Goal, Where),
+breach(Id, Ids, Body, Where) :-
+    triggered(Id, Goal, Where),
     violations(inf, Goal, all, Id, Found),
     sort(2, @<, Found, Distinct),
     member((M:Body)-Ids0, Distinct),
     foldl(needed(M:Body, Id), Ids0, Ids0, Ids),
     ord_del_element(Ids, Id, Others),
-    \+ ( member(Other, Others), wrong_alone(Other) ),
+    % An answer that the stated facts have come to rule out counts against no other.
+    \+ ( member(Other, Others), alone(Other, _, _) ),
     \+ ( Others = [_, _|_], violation(M:Body, only(Others), none) ).
 
 needed(Goal, Id, Other, Ids0, Ids) :-
@@ -233,8 +271,3 @@ needed(Goal, Id, Other, Ids0, Ids) :-
     ->  Ids = Fewer
     ;   Ids = Ids0
     ).
-
-% An answer that the stated facts have come to rule out counts against no other.
-wrong_alone(Id) :-
-    settled(Claim, Text, _, Id),
-    alone(Id, Claim, Text, _, _).

@@ -8,15 +8,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from orlog.asking import identity
 from orlog.bridges.solved import Solved
 from orlog.claim import Claim
 from orlog.errors import Rejected
 from orlog.grades import ASSUMED
+from orlog.ledger.store import digest
 from orlog.options import Options
 from orlog.oracles import Oracles
 from orlog.proof import printable
 from orlog.query import running
-from orlog.question import Oracle, unifiable
+from orlog.question import Oracle, Question, unifiable
 from orlog.session import Session
 from orlog.solvers.base import Solution
 from orlog.spec import Spec, Written
@@ -69,7 +71,7 @@ def audit(session: Session) -> Audit:
                 found.checked += len(group)
                 if oracle.guard != "verify" or not group[0].truth:
                     why = _solver_failure(oracles, group)
-                elif not (why := _certificate_failure(group, written)):
+                elif not (why := _certificate_failure(oracles, group[0], written)):
                     guarded += group
                 found.failures += [(claim, why) for claim in group] if why else []
             found.failures += _guard_failures(oracles, guarded, found)
@@ -88,20 +90,37 @@ def as_written(spec: Spec, oracle: Oracle) -> list[Written] | None:
     ]
 
 
-def _certificate_failure(group: Sequence[Claim], written: Sequence[Written] | None) -> str | None:
+def _certificate_failure(
+    oracles: Oracles, claim: Claim, written: Sequence[Written] | None
+) -> str | None:
     """Inside a clause's body, the certificate is the guard as it ran. It must be about this answer."""
-    claim = group[0]
-    assert claim.question is not None
-    oracle = claim.question.oracle
+    question = claim.question
+    assert question is not None
+    oracle = question.oracle
     if oracle.site.fallback or written is None or oracle.settings.many:
         return None
     if "guard" not in claim.certificate:
         return "it has no certificate"
+    if not _was_asked(oracles, claim, question):
+        return "its inputs are not those that the model was given"
     ran = decode(claim.certificate["guard"])
     row = dict(zip(oracle.types, _row(claim), strict=True))
     if any(_is_guard_on(each.options, ran, row) for each in written):
         return None
     return "its certificate is not the spec's guard on this answer"
+
+
+def _was_asked(oracles: Oracles, claim: Claim, question: Question) -> bool:
+    """Tell whether a question has the key that its inputs give. Editing a file changes that too."""
+    name, model = claim.certificate.get("solver"), claim.certificate.get("model", "")
+    arguments: Any = decode(claim.certificate.get("arguments", [0]))
+    solver = Term(name, arguments) if name else None
+    if name == "emulated" or (bridge := oracles.asker.bridge(question.oracle, solver)).files(
+        question
+    ):
+        return True
+    key = digest(identity(question, solver, bridge), model, question.wire)
+    return oracles.session.store.entry(key, question, model).id == claim.id
 
 
 def _is_guard_on(options: Sequence[Any], ran: Value, row: dict[str, Value]) -> bool:

@@ -153,7 +153,7 @@ def _answer(question: Question, rows: Sequence[Row] | None) -> Wire:
     claims: list[Value] = [Term("-", [question.claim(row), "true"]) for row in rows or ()]
     if rows is not None and not rows:
         claims = [Term("-", [question.claim(), "false"])]
-    return encode(Term("answer", [question.claim(), question.oracle.text, claims]))
+    return encode(Term("answer", [question.oracle.text, claims]))
 
 
 def _constraint(body: str, where: Wire) -> str:

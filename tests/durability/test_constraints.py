@@ -146,6 +146,26 @@ def test_answers_under_an_earlier_type_conflict_with_nothing(start):
     )
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "price(tea, 2.5)",
+        "price(X, P), P > 2, X == tea",
+        r"member(X, [tea]), \+ price(X, 2)",
+        "member(X, [tea]), dear(X)",
+        "price(X, P), price(cake, P), X == tea",
+    ],
+)
+def test_a_constraint_sees_a_value_however_it_is_reached(start, body):
+    spec = f"""price(cake, 2.5).
+               price(X, P) :- @("'P' is the price of 'X'", [P : number]).
+               dear(X) :- price(X, 2), !, fail.
+               dear(_).
+               false :- {body}."""
+    engine = start(spec, lambda request: "2" if request.feedback else "2.5")
+    assert [answer["P"] for answer in engine.query("price(tea, P)").answers] == [2]
+
+
 def test_a_verified_answer_can_conflict_too(start):
     spec = r"""slot(Who, S) :- @("'S' suits 'Who'", [S : integer, verify(between(1, 2, S))]).
                false :- slot(A, S), slot(B, S), A \== B."""
@@ -154,13 +174,19 @@ def test_a_verified_answer_can_conflict_too(start):
     assert dict(answer) == {"A": 1, "B": 2}
 
 
-def test_a_claim_is_not_compared_with_every_other(start):
-    engine = start(SPEC, relenting, ledger=None, ahead_by=1, concurrency=1)
-    goal = """statistics(inferences, A), forall(between(Low, High, N), animal(N)),
-              statistics(inferences, B), Work is B - A"""
+@pytest.mark.parametrize("goal", ["animal(N)", "slot(N, _)"])
+def test_a_claim_is_not_compared_with_every_other(start, goal):
+    spec = (
+        SPEC
+        + r"""slot(N, S) :- @("'S' suits 'N'", [S : integer]).
+                      false :- slot(A, S), slot(B, S), A \== B."""
+    )
+    engine = start(spec, lambda r: r.inputs.get("N", "yes"), ledger=None, ahead_by=1, concurrency=1)
+    goal = f"""statistics(inferences, A), forall(between(Low, High, N), {goal}),
+               statistics(inferences, B), Work is B - A"""
     work = [
         engine.query(goal, Low=low, High=high).answers[0]["Work"]
-        for low, high in [(1, 10), (11, 110), (111, 1000), (1001, 1100)]
+        for low, high in [(1, 10), (11, 60), (61, 300), (301, 350)]
     ]
     assert work[3] < 1.2 * work[1]
 

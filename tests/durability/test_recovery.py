@@ -57,8 +57,9 @@ def test_without_the_option_no_settled_answer_is_asked_again(start):
     assert sum("Key" in request.inputs for request in engine.asked) == 3
 
 
-def test_only_the_latest_call_on_the_proof_path_is_withdrawn(start):
-    goal = "pick(a, A), pick(b, B), (pick(c, _), fail ; half(B, _))"
+@pytest.mark.parametrize("between", ["true", "assertz(picked(B))"])
+def test_only_the_latest_call_on_the_proof_path_is_withdrawn(start, between):
+    goal = f"pick(a, A), pick(b, B), {between}, (pick(c, _), fail ; half(B, _))"
     engine = start(SPEC, model)
     assert dict(engine.query(goal).answers[0]) == {"A": 7, "B": 8}
     assert [str(record.goal) for record in engine.ledger.history()] == ["pick(b, N)"]
