@@ -105,15 +105,21 @@ normal_form(Kept, M:Head, Form) :-
 written_form(M:Head, form(Marks, Clauses, Tail)) :-
     findall(Mark, mark(M:Head, Mark), Marks),
     findall(M:clause(Head, Body, Kind),
-            ( clause(M:Head, Goal, Ref), body(Goal, Body, []), clause_kind(Marks, Ref, Goal, Kind) ),
+            ( clause(M:Head, Goal, Ref), body(Goal, Body, []), clause_kind(Marks, M, Ref, Goal, Kind) ),
             Clauses),
+    % A clause that went missing here could make a false proof.
+    (   aggregate_all(count, nth_clause(M:Head, _, _), Count),
+        length(Clauses, Count)
+    ->  true
+    ;   domain_error(readable_predicate, M:Head)
+    ),
     findall(M:clause(Head, Body, Kind),
             ( tail_clause(Id, Head, M:Goal, _), tail(_, _, Id, Kind), body(Goal, Body, []) ),
             Tail).
 
-clause_kind(Marks, Ref, Goal, Kind) :-
+clause_kind(Marks, M, Ref, Goal, Kind) :-
     (   memberchk(ssu, Marks)
-    ->  rule(_, Kind, Ref)
+    ->  rule(M:_, Kind, Ref)
     ;   Goal == true
     ->  Kind = fact
     ;   Kind = rule

@@ -15,6 +15,7 @@ SAME = {
     "helper": ("P(X) :- q(X), X > 1.", "P(X) :- H(X). H(Y) :- q(Y), Y > 1."),
     "helper_of_two_clauses": ("P(X) :- q(X). P(9).", "P(X) :- H(X). H(X) :- q(X). H(9)."),
     "helper_under_negation": ("P(X) :- \\+ q(X).", "P(X) :- \\+ H(X). H(X) :- q(X)."),
+    "single_sided_renamed": ("P(X), q(X) => true.", "P(Y), q(Y) => true."),
     "disjunction": ("P(X) :- ( X = 1 ; X = 2 ).", "P(1). P(2)."),
     "recursion": ("P([]). P([X|T]) :- q(X), P(T).", "P([]). P([X|T]) :- H(X), P(T). H(X) :- q(X)."),
     "before_a_cut": ("P(X) :- q(X), !. P(7).", "P(X) :- H(X), !. P(7). H(X) :- q(X)."),
@@ -34,7 +35,7 @@ DIFFERENT = {
     "goal_order": ("P(X) :- q(X), \\+ X = 1.", "P(X) :- \\+ X = 1, q(X)."),
     "unified_after_cut": ("P(X) :- !, X = 1. P(2).", "P(1) :- !. P(2)."),
     "unified_after_test": ("P(X) :- var(X), X = 1.", "P(1) :- var(1)."),
-    "repeated_parameter": ("P(X, Y) :- q(X), q(Y).", "P(X, Y) :- H(X, Y). H(Z, Z) :- q(Z), q(Z)."),
+    "repeated_parameter": ("P(X, Y) :- q(X), q(Y).", "P(X, Y) :- H(X, Y, Z). H(Z, Z) :- q(Z), q(Z)."),
     "local_variable": ("P(X) :- q(Y), q(Y), X = 1.", "P(X) :- H, H, X = 1. H :- q(_)."),
     "free_variable": ("P(L) :- bagof(X, H(X), L). H(X) :- r(X, _).", "P(L) :- bagof(X, r(X, _), L)."),
     "float": ("P(1).", "P(1.0)."),
@@ -58,6 +59,13 @@ DIFFERENT = {
     "dynamic_helper": ("P(1).", "P(X) :- H(X). :- dynamic H/1. H(1)."),
     "retracted": ("P(X) :- retract(P_(X)). :- dynamic P_/1. P_(1).", "P(X) :- retract(P_(X)). :- dynamic P_/1. P_(2)."),
     "single_sided": ("P(1) => true.", "P(1) :- !."),
+    "single_sided_head": ("P(1) => true.", "P(2) => true."),
+    "single_sided_body": ("P(X) => X = 1.", "P(X) => X = 2."),
+    "single_sided_guard": ("P(X), X = f(_) => q(X).", "P(X), X = f(Y) => q(Y)."),
+    "single_sided_commit": ("P(X), q(X) => true.", "P(X) => q(X), !."),
+    "grammar": ("P --> [a].", "P --> [b]."),
+    "unified_and_used": ("P(X) :- X = f(_), q(X).", "P(f(_)) :- q(_)."),
+    "below_a_fallback": (f"P(X) :- {ASK}. P(1).", f"P(X) :- {ASK}. P(2)."),
     "library_shadowed": ("P(X) :- last([1, 2], X).", "P(X) :- last([1, 2], X). last(_, 0)."),
     "action_key": ("P :- action(a, true, []).", "P :- action(b, true, [])."),
 }  # fmt: skip
@@ -118,6 +126,11 @@ def test_a_directive_that_could_matter_stops_the_proof(directive):
     assert proved(COMMON, f"{directive}\n{COMMON}") == set()
 
 
+def test_tabled_predicates_are_proved_by_their_clauses():
+    spec = ":- table a/1, b/1. a(X) :- a(X). a(1). b(X) :- b(X). b({})."
+    assert proved(spec.format(1), spec.format(2)) == {"a"}
+
+
 def test_a_new_constraint_stops_the_proof_of_what_reaches_an_oracle():
     spec = f"{COMMON} red(X) :- {ASK}."
     assert proved(spec, f"{spec} false :- red(X), q(X).") == {"q", "r"}
@@ -131,7 +144,7 @@ def test_work_can_move_between_predicates_that_both_specs_have():
 
 def random_body(random, depth):
     def term():
-        return random.choice("XXYY12")
+        return random.choice([*"XXYY12", "f(Z)", "Z"])
 
     if not depth or random.random() < 0.3:
         return random.choice(
@@ -152,10 +165,10 @@ def test_random_programs_that_are_proved_equal_give_the_same_answers_in_the_same
         )
         pairs[f"p{number}"] = (
             f"P(X, Y) :- {form.format(part, rest)}. P(3, 3).",
-            f"P(X, Y) :- {form.format('H(X, Y)', rest)}. P(3, 3). H(X, Y) :- {part}.",
+            f"P(X, Y) :- {form.format('H(X, Y, Z)', rest)}. P(3, 3). H(X, Y, Z) :- {part}.",
         )
     texts = [side(pairs, 0), side(pairs, 1)]
-    goal = "member(_A-_B, [_-_, 1-_, _-2, 1-2, _V-_V]), findall(_A-_B, call(P, _A, _B), L)"
+    goal = "set_prolog_flag(occurs_check, true), member(_A-_B, [_-_, 1-_, _-2, 1-2, _V-_V]), findall(_A-_B, call(P, _A, _B), L)"
     with Engine(text=texts[0]) as parent, Engine(text=texts[1]) as child:
         differing = {
             name

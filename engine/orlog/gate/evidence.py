@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from orlog.gate.comparison import Counterexample
-from orlog.gate.shapes import subsumes, variables
+from orlog.gate.shapes import is_small, subsumes, variables
 from orlog.gate.trial import Ending, Outcome
 from orlog.terms import Value, prolog_text
 
@@ -66,7 +66,10 @@ class Pair:
     def instances(self) -> list[Value]:
         """Return the answers that only one side gave, which are goals worth trying."""
         only = [self.parent.answers[key] for key in self.missing]
-        return only + [self.child.answers[key] for key in self.extra]
+        only += [self.child.answers[key] for key in self.extra]
+        old, new = self.parent.glimpsed, self.child.glimpsed
+        only += [each for key, each in (old | new).items() if (key in old) != (key in new)]
+        return list(filter(is_small, only))
 
     def shown(self) -> Counterexample:
         return Counterexample(
@@ -87,5 +90,7 @@ class Pair:
 
 def _uncovered(one: Outcome, other: Outcome) -> list[str]:
     absent = [key for key in one.answers if key not in other.answers]
-    general = [each for each in other.answers.values() if variables(each)] if absent else []
+    if other.ending is Ending.CUT_OFF or not absent:
+        return absent
+    general = [each for each in other.answers.values() if variables(each)]
     return [key for key in absent if not any(subsumes(each, one.answers[key]) for each in general)]

@@ -13,7 +13,7 @@ from orlog.gate.domains import Domains
 from orlog.gate.evidence import Finding, Pair
 from orlog.gate.goals import Example, Generator, observe
 from orlog.gate.prover import Attempt
-from orlog.gate.shapes import Number, key_of, names, places, replaced, variables
+from orlog.gate.shapes import Number, is_small, key_of, names, places, replaced, variables
 from orlog.gate.suppose import Supposer
 from orlog.gate.trial import PATIENT, Ending
 from orlog.terms import Value, prolog_text
@@ -95,8 +95,9 @@ class Search:
             tried += [pair for pair in pairs if pair.decided]
             for pair in pairs:
                 for answer in itertools.islice(pair.parent.answers.values(), _INSTANCES):
-                    observe(self._domains, answer)
-                    generator.answers.append(answer)
+                    if is_small(answer):
+                        observe(self._domains, answer)
+                        generator.answers.append(answer)
         generator.random.shuffle(tried)
         tried.sort(key=lambda pair: not pair.parent.answers)
         numeric = (
@@ -150,7 +151,9 @@ class Search:
             if tally.doubts and not by_rules:
                 return
             if not (found := self.supposer.departure(pair)):
-                return  # however the child's questions fall
+                if by_rules:  # and it is the child's answer however its questions fall
+                    self._agree(pair)
+                return
             if by_rules and found.finding() is Finding.DIFFERS:
                 reason = f"the child differs where the parent's rules decide{found.supposing}."
                 tally.refute(reason, found.shown())

@@ -25,6 +25,11 @@ def subterms(value: Value) -> Iterator[Value]:
         yield from subterms(part)
 
 
+def is_small(value: Value) -> bool:
+    """Tell whether `value` has few enough parts to build other goals on."""
+    return next(itertools.islice(subterms(value), 60, None), None) is None
+
+
 def variables(value: Value) -> list[str]:
     return list(dict.fromkeys(each.name for each in subterms(value) if isinstance(each, Var)))
 

@@ -67,6 +67,8 @@ class Outcome:
     detail: str = ""
     answers: dict[str, Value] = field(default_factory=dict)
     """The goal's instances, by their text."""
+    glimpsed: dict[str, Value] = field(default_factory=dict)
+    """What came before a timeout. Those are goals to try, and not answers."""
     assumed: bool = False
     effects: list[tuple[str, str]] = field(default_factory=list)
     """Each action that it reached, and the facts of each predicate that it changed."""
@@ -239,6 +241,8 @@ class Side:
                 outcome.ending = Ending.TIMEOUT
             if outcome.ending is Ending.CLOSED:
                 self._read(result, outcome, oracles, first_only)
+            elif outcome.ending is Ending.TIMEOUT:
+                outcome.glimpsed = _instances(goal, result)
         finally:
             if ask:
                 oracles.driver.finish(patiently=True)
@@ -247,8 +251,7 @@ class Side:
         return outcome
 
     def _read(self, result: Result, outcome: Outcome, oracles: _Watched, first_only: bool) -> None:
-        instances = (lettered(substituted(outcome.goal, answer)) for answer in result.answers)
-        outcome.answers = {prolog_text(instance): instance for instance in instances}
+        outcome.answers = _instances(outcome.goal, result)
         outcome.assumed = result.grade == "assumed"
         unasked = not oracles.world and bool(outcome.unasked or oracles.asking)
         if unasked and (self._sees_unknown or "outcome" in names(outcome.goal)):
@@ -265,3 +268,8 @@ class Side:
             outcome.detail = f"unknown: {shortened(open_.goal)}: {reason}"
         elif any(oracles.trace[n + 1].kind == "complete" for n in range(len(oracles.trace))):
             outcome.ending, outcome.assumed = Ending.ASSUMED, True
+
+
+def _instances(goal: Value, result: Result) -> dict[str, Value]:
+    instances = (lettered(substituted(goal, answer)) for answer in result.answers)
+    return {prolog_text(instance): instance for instance in instances}
