@@ -58,14 +58,19 @@ def main() -> None:
     vote = f"ahead_by({arguments.ahead_by}), max_samples({arguments.ahead_by + 3})"
     file = arguments.progress
     kept = json.loads(file.read_text()) if file and file.exists() else {}
+    methods = {
+        method: kept.setdefault(f"{arguments.model}, {method}, {vote}", [])
+        for method in ("solver", "direct")
+    }
     with Engine(text=SPEC.format(vote=vote), model=arguments.model) as engine:
-        for method in ("solver", "direct"):
-            done = kept.setdefault(f"{arguments.model}, {method}, {vote}", [])
-            while len(done) < arguments.graphs and time.monotonic() < deadline:
-                done.append(attempt(engine, method, len(done)))
-                if file:
-                    file.write_text(json.dumps(kept))
-            print_row([method, len(done), *tally(done), sum(calls for _, calls in done)])
+        for seed in range(arguments.graphs):
+            for method, done in methods.items():
+                if len(done) == seed and time.monotonic() < deadline:
+                    done.append(attempt(engine, method, seed))
+                    if file:
+                        file.write_text(json.dumps(kept))
+    for method, done in methods.items():
+        print_row([method, len(done), *tally(done), sum(calls for _, calls in done)])
 
 
 if __name__ == "__main__":

@@ -24,6 +24,11 @@ def example(name, model):
     return Engine(EXAMPLES / name, model=model, ledger=None)
 
 
+def audited(engine):
+    audit = engine.audit()
+    return audit.checked, audit.failures
+
+
 def translate(request):
     phrase = request.inputs["Phrase"]
     named = ", ".join(re.findall(r"\b[xy]\b", phrase))
@@ -44,6 +49,7 @@ def test_a_whole_problem_gives_a_solved_plan_or_a_solved_no():
     with example("courier/courier.pl", lambda request: request.inputs["Statement"]) as engine:
         problem = "(:init (courier_at a) (road a b)) (:goal (courier_at {}))".format
         there, nowhere = (engine.query("whole_plan(S, Plan)", S=problem(x)) for x in "bc")
+        assert audited(engine) == (2, [])
     assert (there.answers[0]["Plan"], there.grade) == ([Term("ride", "ab")], "solved")
     assert (nowhere.status, nowhere.grade) == ("false", "solved")
 
@@ -69,6 +75,7 @@ def test_rules_find_the_right_arm_and_a_guess_casts_no_vote():
     with example("star_graph.pl", model) as engine:
         result = engine.query("route(n12, n40, Nodes)")
         assert engine.query("route(n55, n40, _)").status == "false"
+        assert audited(engine) == (2, [])
     assert [answer["Nodes"] for answer in result.answers] == [["n12", "n23", "n69", "n40"]]
     assert result.grade == "solved"
 
@@ -90,4 +97,5 @@ def test_code_is_rewritten_until_its_tests_pass():
 
     with example("lru_cache/lru_cache.pl", model) as engine:
         result = engine.query("lru_cache(Code)")
+        assert audited(engine) == (1, [])
     assert (result.grade, result.usage.calls) == ("verified", 2)
