@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from orlog import UsageError
+from orlog import Engine, UsageError, compare
 from orlog.testing import scripted
 
 RANGE = "ok(X) :- X > 50, X < 100."
@@ -147,6 +147,21 @@ def test_only_ask_calls_the_model_and_it_adds_only_samples(gate, settled):
     assert ledger.queries() == before[1]
 
 
+def test_with_no_model_named_the_ledger_s_own_is_used_and_the_file_is_untouched(tmp_path):
+    def model(request):
+        return big(request)
+
+    model.model_id = "recorded"
+    parent, child, ledger = (tmp_path / name for name in ("a.pl", "b.pl", "a.pl.ledger"))
+    parent.write_text(BIG)
+    child.write_text("big(_).")
+    with Engine(parent, model=model) as engine:
+        engine.query("big(3)")
+    before = ledger.read_bytes()
+    assert compare(parent, child).counterexample == ("big(3)", "false", "true")
+    assert ledger.read_bytes() == before
+
+
 def test_the_child_gets_the_facts_and_the_functions_of_the_parent(gate, start):
     parent = start("p(X) :- row(X), even(X).")
     parent.add_facts("row", [(1,), (2,)])
@@ -169,7 +184,7 @@ def test_nothing_reaches_outside_the_process(gate, tmp_path):
         bound(1) :- bagof(X, Y^(X = Y, make_directory(k)), _).
     """
     comparison = gate(spec, f":- op(700, xfx, so).\n{spec}", ask=True)
-    assert comparison.verdict != "proved"
+    assert comparison.refines is None  # a refutation would have ended the search early
     assert [path.name for path in tmp_path.iterdir()] == ["child.pl"]
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from orlog.cli.shared import engine_options, open_engine
+from orlog.cli.shared import engine_keywords, engine_options
 
 _EXIT = {True: 0, False: 1, None: 3}
 
@@ -50,12 +50,13 @@ def command(
 
     named = [name.strip() for group in predicates for name in group.split(",")]
     comparison = compare(
-        open_engine(parent, **options),
+        parent,
         child,
         predicates=named or None,
         ask=ask,
         tolerance=tolerance,
         held_out=held_out or None,
+        **engine_keywords(**options),
     )
     click.echo(json.dumps(comparison.to_dict()) if as_json else str(comparison))
     return _EXIT[comparison.refines]
