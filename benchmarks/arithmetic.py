@@ -7,6 +7,10 @@ from fractions import Fraction
 from scoring import LiveRun, add_live_options, options, outcome, print_row, records, replayed, tally
 
 LIVE_VOTE = "ahead_by(2), max_samples(5)"
+METHODS = {
+    "solver": f"Answer : number, solver(arithmetic), {LIVE_VOTE}",
+    "direct": f"Answer : number, {LIVE_VOTE}",
+}
 
 
 def generated(count: int) -> list[dict]:
@@ -36,9 +40,8 @@ def with_exact_gold(problems: list[dict]) -> list[dict]:
 def live(arguments: argparse.Namespace) -> None:
     svamp = with_exact_gold(records(arguments.data / "arithmetic/svamp.jsonl"))[::5]
     run = LiveRun(arguments)
-    for name, problems in (("generated", generated(30)), ("SVAMP", svamp)):
-        run.row(name, "solver", f"Answer : number, solver(arithmetic), {LIVE_VOTE}", problems)
-        run.row(name, "direct", f"Answer : number, {LIVE_VOTE}", problems)
+    run.compare("generated", METHODS, generated(30))
+    run.compare("SVAMP", METHODS, svamp)
 
 
 def recorded(arguments: argparse.Namespace) -> None:

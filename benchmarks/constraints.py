@@ -15,9 +15,8 @@ def main() -> None:
         for problem in records(arguments.data / "constraints/deduction-three.jsonl")[:50]
     ]
     choice = CHOICE.format(margin=arguments.ahead_by, cap=arguments.ahead_by + 3)
-    run = LiveRun(arguments)
-    run.row("deduction-three", "solver", f"{choice}, solver(constraints)", problems)
-    run.row("deduction-three", "direct", choice, problems)
+    methods = {"solver": f"{choice}, solver(constraints)", "direct": choice}
+    LiveRun(arguments).compare("deduction-three", methods, problems)
 
 
 if __name__ == "__main__":

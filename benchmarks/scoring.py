@@ -4,10 +4,13 @@ import argparse
 import json
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 from orlog import Engine
+
+TURN = 25
 
 
 def options(description: str) -> argparse.ArgumentParser:
@@ -63,17 +66,33 @@ class LiveRun:
         print("| Problems | Method | Asked | Right | Wrong | Undecided | Calls |")
         print("|---|---|---|---|---|---|---|")
 
-    def row(self, name: str, method: str, oracle_options: str, problems: Sequence[dict]) -> None:
-        done = self.done.setdefault(f"{self.model}, {name}, {oracle_options}", [])
-        with Engine(text=spec(oracle_options), model=self.model) as engine:
-            for problem in problems[len(done) :]:
-                if time.monotonic() > self.deadline:
-                    break
-                answer, calls = ask(engine, problem["question"])
-                done.append((outcome(answer, problem["gold"]), calls))
-                if self.file:
-                    self.file.write_text(json.dumps(self.done))
-        print_row([name, method, len(done), *tally(done), sum(calls for _, calls in done)])
+    def compare(self, name: str, methods: Mapping[str, str], problems: Sequence[dict]) -> None:
+        """Print a row for each method. They take turns, so that a run cut short still compares."""
+        done = {
+            method: self.done.setdefault(f"{self.model}, {name}, {oracle_options}", [])
+            for method, oracle_options in methods.items()
+        }
+        with ExitStack() as stack:
+            engines = {
+                method: stack.enter_context(Engine(text=spec(oracle_options), model=self.model))
+                for method, oracle_options in methods.items()
+            }
+            for end in range(TURN, len(problems) + TURN, TURN):
+                for method, engine in engines.items():
+                    self._measure(engine, problems[len(done[method]) : end], done[method])
+        shared = min(map(len, done.values()))
+        for method, outcomes in done.items():
+            calls = sum(calls for _, calls in outcomes[:shared])
+            print_row([name, method, shared, *tally(outcomes[:shared]), calls])
+
+    def _measure(self, engine: Engine, problems: Sequence[dict], outcomes: list) -> None:
+        for problem in problems:
+            if time.monotonic() > self.deadline:
+                return
+            answer, calls = ask(engine, problem["question"])
+            outcomes.append((outcome(answer, problem["gold"]), calls))
+            if self.file:
+                self.file.write_text(json.dumps(self.done))
 
 
 def tally(outcomes: Sequence[tuple[str, int]]) -> list[int]:
