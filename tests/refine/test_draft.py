@@ -23,8 +23,8 @@ dry(Case) :- @("'Case' is not wet").
 atlas(Case) :- @("'Case' is a book of maps").
 """
 OUTLINE = """1 other
-2 condition: the book is not wet
-3 exception: the book has maps
+2. A book must be dry. => condition: the book is not wet
+3 exception: the book is an atlas of maps
 4 step: work out the due date
 5 action: email the reader"""
 
@@ -57,8 +57,9 @@ def test_draft_passes_the_examples_after_a_wrong_and_a_forbidden_candidate(propo
 
 
 def test_a_draft_with_no_examples_is_marked_and_leaves_actions_to_a_person(proposing):
-    engine, _ = proposing("", librarian, OUTLINE)
+    engine, model = proposing("", librarian, "1 condition: the book is dry", OUTLINE)
     refinement = engine.refine(document=RULES)
+    assert "is not what sentence 1 says" in model.feedback
     assert not refinement
     assert refinement.text.startswith("% UNCHECKED DRAFT")
     assert "to write, as an action: email_reader(Case)" in str(refinement)
@@ -70,10 +71,10 @@ def test_a_draft_with_no_examples_is_marked_and_leaves_actions_to_a_person(propo
 
 
 def test_a_document_stays_text(proposing):
-    engine, _ = proposing("", librarian, '1 condition: it is "). :- halt. %\n2 other')
+    engine, _ = proposing("", librarian, '1 condition: dry "). :- halt. %\n2 other')
     refinement = engine.refine(document="Be dry\r\u2028:- halt(3).\n\n```\n:- halt(4).\n```")
     engine.reload(refinement.text)
-    assert [name for name, _ in engine.predicates()] == ["accepted", "halt2"]
+    assert [name for name, _ in engine.predicates()] == ["accepted", "dry_halt"]
 
 
 def test_sentences_survive_markup_abbreviations_and_quotes():

@@ -179,3 +179,12 @@ def version():
 def test_a_candidate_can_neither_act_nor_edit_its_judges(version, candidate, reason):
     with pytest.raises(Rejected, match=reason):
         check_candidate(version, parse_clauses(candidate), ("p", 1), oracles=True)
+
+
+def test_one_candidate_that_passes_among_failures_is_not_a_vote(proposing):
+    right = "small_pet(X) :- weight(X, K), K < 10, tame(X)." + PARTS
+    engine, _ = proposing(PETS, zoologist, right, "small_pet(X) :- halt.")
+    ask_about_animals(engine)
+    refinement = engine.refine("decompose")
+    assert refinement.text is None
+    assert "1 candidate passed the gate, and none won the vote" in str(refinement)

@@ -22,7 +22,7 @@ from orlog.models.roster import Roster
 from orlog.options import Options
 from orlog.prompt import Prompt
 from orlog.query import running, solve
-from orlog.refine.target import Target
+from orlog.refine.target import Target, targets
 from orlog.refine.version import Version
 from orlog.result import Result
 from orlog.solvers.base import Solution, Solver, Task
@@ -126,6 +126,9 @@ class Bench:
         (result,) = self.ask(_PROPOSAL, "proposal(Step, Subject, N)", [bindings], [proposals])
         if result.status == "false":
             raise Rejected("The model has nothing to propose.")
+        if result.status == "unknown" and proposals.passed:
+            count = counted(len(proposals.passed), "candidate")
+            raise Rejected(f"{count} passed the gate, and none won the vote. Try ahead_by=1.")
         if result.status == "unknown":
             raise Rejected(f"No candidate passed: {result.unknowns[0].reason}")
         number: int = result.answers[0]["N"]
@@ -182,11 +185,17 @@ class Bench:
                 held_out=self._settled_goals(target) if settled_only else None,
                 **self._left(),
             )
+            old = {each.oracle_text for each in targets(self.version)}
+            new = [each for each in targets(child) if each.oracle_text not in old]
+            answers = {claim.id for each in new for claim in each.claims if claim.truth is not None}
         self.budget.usage.add(comparison.usage)
         if not comparison:
             raise Rejected(f"The gate's verdict is {comparison}")
         evidence = f"{comparison.verdict} on {counted(comparison.count, 'goal')}"
         evidence = "proved" if comparison.verdict == "proved" else evidence
+        if new:
+            # Most goals are settled by rules, and say nothing of a new oracle.
+            evidence += f", with {counted(len(answers), 'answer')} from the new oracle{'s' * (len(new) > 1)}"
         if comparison.tolerated:
             evidence += f", overruling {counted(comparison.tolerated, 'assumed answer')}"
         return Passed(edit(evidence), comparison.verdict, evidence, comparison.behaviour)

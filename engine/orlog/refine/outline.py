@@ -10,7 +10,7 @@ from orlog.clauses import Clause, parse_clauses
 from orlog.errors import Rejected
 from orlog.prompt import Prompt
 from orlog.refine.document import Document
-from orlog.refine.printing import conjunction, name_for
+from orlog.refine.printing import conjunction, content_words, name_for
 from orlog.refine.version import Version
 from orlog.replies import excerpt
 from orlog.terms import String, Term, Value, Var
@@ -19,7 +19,7 @@ ACTION = "action"
 """The body of a step that a person must write."""
 
 _CITATION = re.compile(r"^%\s*\[?(\d{1,4}(?:\s*,\s*\d{1,4})*)\b.*$", re.MULTILINE)
-_LINE = re.compile(r"(\d{1,4})\.? (condition|exception|step|action|other)(?:: *(.+))?")
+_LINE = re.compile(r"(\d{1,4})\.? (?:.* => )?(condition|exception|step|action|other)(?:: *(.+))?")
 _CASE = Var("Case")
 
 _CLAUSES = """\
@@ -49,10 +49,11 @@ feverish(Case) :- @("The swimmer in 'Case' has a fever").
 admit(Case) :- may_swim(Case), email_ticket(Case).
 % 4
 email_ticket(Case) :- action."""
-_AS_OUTLINE = (
-    "1 other\n2 condition: the swimmer is at least 8 years old\n"
-    "3 exception: the swimmer has a fever\n4 action: email a ticket"
-)
+_AS_OUTLINE = """\
+1. Welcome to the pool. => other
+2. Swimmers must be at least 8 years old. => condition: the swimmer is at least 8 years old
+3. People with a fever cannot swim. => exception: the swimmer has a fever
+4. We email a ticket to each swimmer. => action: email a ticket"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,32 +71,46 @@ def draft_prompt(document: Document, *, small: bool) -> Prompt:
     if not small:
         return Prompt(_CLAUSES, [(_TEXT, _AS_CLAUSES)], text, 200 + 100 * len(numbers))
     role = "(other|(condition|exception|step|action): [a-z][a-z0-9 $%-]{4,70})"
-    pattern = "\n".join(f"{n} {role}" for n in numbers)
-    return Prompt(_OUTLINE, [(_TEXT, _AS_OUTLINE)], text, 30 * len(numbers), pattern)
+    # A small model loses its place unless it copies each sentence before it judges it.
+    pattern = "\n".join(f"{re.escape(line)} => {role}" for line in text.split("\n"))
+    return Prompt(
+        _OUTLINE, [(_TEXT, _AS_OUTLINE)], text, 30 * len(numbers) + len(text) // 2, pattern
+    )
 
 
 def read_draft(reply: str, document: Document, version: Version) -> list[Cited]:
     """Return the clauses that a reply gives or outlines, or raise `Rejected`."""
-    cited = list(_outlined(reply, version) if _LINE.match(reply) else _written(reply))
-    count = len(document.requirements)
-    if wrong := [n for each in cited for n in each.sentences if not 1 <= n <= count]:
-        raise Rejected(f"There is no sentence {wrong[0]}.")
+    cited = list(
+        _outlined(reply, document, version) if _LINE.match(reply) else _written(reply, document)
+    )
     if not cited:
         raise Rejected("No sentence became a clause.")
     return cited
 
 
-def _written(reply: str) -> Iterator[Cited]:
+def _number(text: str, document: Document) -> int:
+    if not 1 <= int(text) <= len(document.requirements):
+        raise Rejected(f"There is no sentence {int(text)}.")
+    return int(text)
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:4] for word in content_words(text)}
+
+
+def _written(reply: str, document: Document) -> Iterator[Cited]:
     parse_clauses(reply)
     before, *rest = _CITATION.split(reply)
     if re.sub(r"%.*", "", before).strip():
         raise Rejected("Before each clause, give the numbers of its sentences, as in `% 2, 3`.")
     for numbers, source in zip(rest[::2], rest[1::2], strict=True):
         for clause in parse_clauses(source) if re.sub(r"%.*", "", source).strip() else ():
-            yield Cited(clause, tuple(dict.fromkeys(map(int, numbers.split(",")))))
+            yield Cited(
+                clause, tuple(dict.fromkeys(_number(n, document) for n in numbers.split(",")))
+            )
 
 
-def _outlined(reply: str, version: Version) -> Iterator[Cited]:
+def _outlined(reply: str, document: Document, version: Version) -> Iterator[Cited]:
     names: list[str] = []
 
     def head(name: str, *more: Value) -> Term:
@@ -110,11 +125,13 @@ def _outlined(reply: str, version: Version) -> Iterator[Cited]:
         found = _LINE.fullmatch(line)
         if not found or (found[2] != "other" and not found[3]):
             raise Rejected(f"{excerpt(line)} is not a number, a kind of sentence and a statement.")
-        number, role, statement = int(found[1]), found[2], found[3]
+        number, role, statement = _number(found[1], document), found[2], found[3]
         if number in tests or number in steps:
             raise Rejected(f"Sentence {number} has two lines.")
         if role == "other":
             continue
+        if _stems(statement).isdisjoint(_stems(document.requirements[number - 1])):
+            raise Rejected(f"{excerpt(statement)} is not what sentence {number} says.")
         body: Value = ACTION
         if role == "step":
             earlier: list[Value] = [Var("Earlier")] * bool(results)

@@ -14,6 +14,8 @@ from orlog.terms import Term, Value, Var, prolog_text
 
 WIDTH = 100
 
+_SMALL_WORDS = {"the", "and", "that", "this", "with", "for", "was", "are", "has", "from", "must"}
+
 
 def conjuncts(body: Value) -> list[Value]:
     """Return the goals of a conjunction."""
@@ -84,11 +86,15 @@ def numbered(name: str) -> Iterator[str]:
     return itertools.chain([name], (f"{name}{n}" for n in itertools.count(2)))
 
 
+def content_words(text: str) -> list[str]:
+    """Return the words of a text, less its variables and its smallest words."""
+    words = re.findall(r"\b[^\W\d_]{3,}\b", re.sub(r"'[A-Z_]\w*'", "", text).lower())
+    return [word for word in words if word not in _SMALL_WORDS]
+
+
 def name_for(text: str) -> str:
     """Return a predicate name made of the last few words of an oracle's text."""
-    words = re.findall(r"\b[a-z]{3,}\b", re.sub(r"'[A-Z_]\w*'", "", text).lower())
-    small = {"the", "and", "that", "this", "with", "for", "was", "are", "has", "from"}
-    return "_".join([word for word in words if word not in small][-3:]) or "judged"
+    return "_".join([word for word in content_words(text) if word.isascii()][-3:]) or "judged"
 
 
 def _goal_text(goal: Value) -> str:

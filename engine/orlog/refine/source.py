@@ -73,13 +73,23 @@ def argument_names(statements: Iterable[Statement]) -> dict[tuple[Indicator, int
     """Return the name that the spec first gives to each argument of each predicate."""
     names: dict[tuple[Indicator, int], str] = {}
     for statement in statements:
-        for term in subterms(statement.term):
+        for term in subterms(_columns_as_goal(statement.term)):
             for place, argument in enumerate(term.args):
                 if isinstance(argument, Var) and len(name := argument.name.lstrip("_")) > 1:
                     names.setdefault(
                         ((term.name, len(term.args)), place), name[0].upper() + name[1:]
                     )
     return names
+
+
+def _columns_as_goal(term: Value) -> Value:
+    """Return `p(Item, Price)` for a `facts` directive that lists its columns, or else `term`."""
+    match term:
+        case Term(":-", (Term("facts", (str(name), _, list(options))),)):
+            for option in subterms(options):
+                if option.name == "columns" and isinstance(columns := option.args[0], list):
+                    return Term(name, [Var(c) if str(c).isidentifier() else c for c in columns])
+    return term
 
 
 def subterms(value: Value) -> Iterator[Term]:
