@@ -232,7 +232,7 @@ def judged(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--mutants", type=int, default=55, help="the most for each spec")
+    parser.add_argument("--mutants", type=int, default=70, help="the most for each spec")
     parser.add_argument("--rewrites", type=int, default=8, help="the most for each spec")
     parser.add_argument("--log", type=Path, help="keep each result here, and resume from it")
     parser.add_argument("--only", default="", help="run only the specs that match this pattern")

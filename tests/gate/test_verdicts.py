@@ -61,6 +61,11 @@ def test_a_child_that_always_fails_or_always_succeeds_is_refuted_by_the_ledger(g
     assert never.behaviour != always.behaviour
 
 
+def test_another_order_of_answers_passes_and_is_mentioned(gate):
+    comparison = gate("p(1). p(2).", "p(2). p(1).")
+    assert comparison.verdict == "tested" and "another order" in comparison.reason
+
+
 def test_with_no_evidence_the_verdict_is_unchecked(gate):
     comparison = gate(BIG, "big(_).")
     assert (comparison.verdict, comparison.refines, bool(comparison)) == ("unchecked", None, False)
@@ -184,14 +189,17 @@ def test_nothing_reaches_outside_the_process(gate, tmp_path):
         bound(1) :- bagof(X, Y^(X = Y, make_directory(k)), _).
     """
     comparison = gate(spec, f":- op(700, xfx, so).\n{spec}", ask=True)
-    assert comparison.refines is None  # a refutation would have ended the search early
+    assert comparison.verdict == "tested" and "were not run" in comparison.reason
     assert [path.name for path in tmp_path.iterdir()] == ["child.pl"]
 
 
 def test_actions_are_compared_and_not_run(gate):
     spec = "p(X) :- X > 1, action(mail(X), make_directory(sent), [])."
     assert gate(spec, "p(X) :- X > 1.").verdict == "refuted"
-    assert not Path("sent").exists()
+    unseen = gate(
+        "p(1). p(2) :- make_directory(sent).", "p(1). p(2) :- make_directory(sent), fail."
+    )
+    assert unseen.verdict == "unknown" and not Path("sent").exists()
 
 
 def test_the_command_exits_with_the_verdict_and_writes_no_ledger(tmp_path):

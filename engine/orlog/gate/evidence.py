@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from enum import Enum
 
+from orlog.explain import shortened
 from orlog.gate.comparison import Counterexample
 from orlog.gate.shapes import is_small, subsumes, variables
 from orlog.gate.trial import Ending, Outcome
@@ -41,9 +42,13 @@ class Pair:
         return bool(self.parent.answers) or self.parent.closed
 
     @property
+    def supposed(self) -> list[Value]:
+        return self.parent.supposed + self.child.supposed
+
+    @property
     def supposing(self) -> str:
         """The first answers that a world supposed, as the end of a sentence."""
-        claims = list(dict.fromkeys(self.parent.supposed + self.child.supposed))
+        claims = list(dict.fromkeys(map(shortened, self.supposed)))
         return f", supposing {' and '.join(claims[:4])}" if claims else ""
 
     def finding(self) -> Finding:

@@ -129,6 +129,8 @@ class Search:
         tally.assumed += old.assumed and finding in (Finding.AGREES, Finding.DIFFERS)
         if finding is Finding.AGREES:
             self._agree(pair)
+            if old.answers == new.answers and list(old.answers) != list(new.answers):
+                tally.note("Some answers come in another order.")
         elif finding is Finding.STUCK:
             self._stuck(pair, pair.shown())
         elif tolerable:
@@ -137,6 +139,8 @@ class Search:
             tally.refute("the child answers differently where the parent decides.", pair.shown())
         elif self._hides_a_change(pair, listed):
             tally.doubts.append((_STUCK[old.ending], pair.shown()))
+        elif old.ending is Ending.OUTSIDE:
+            tally.note("Goals that reach outside the process were not run.")
         elif old.ending is Ending.ERROR and new.answers:
             tally.note("The child answers some goals on which the parent raises an error.")
         if old.ending is Ending.UNASKED and not (new.answers and new.ending is Ending.ASSUMED):

@@ -12,10 +12,11 @@ from orlog.gate.bench import Bench
 from orlog.gate.domains import Domains
 from orlog.gate.evidence import Finding, Pair
 from orlog.gate.goals import Example
+from orlog.gate.shapes import key_of, lettered
 from orlog.gate.trial import Ending, Outcome
 from orlog.gate.worlds import World
 from orlog.rulings import read_claim, rule
-from orlog.terms import prolog_text
+from orlog.terms import Value, prolog_text
 
 _WORLDS_EACH, _MOST_APART, _MOST_SUPPOSED = 12, 100, 400
 
@@ -38,9 +39,12 @@ class Supposer:
         tried = (self._apart(pair, seed) for seed in range(_WORLDS_EACH))
         return next(filter(None, tried), None)
 
-    def search(self) -> None:
-        """Record a doubt if some answers to the open questions would set the two apart."""
-        tally = self.bench.tally
+    def search(self) -> list[Value]:
+        """Record a doubt if some answers to the open questions would set the two apart.
+
+        Return those answers. As goals, a `verify` may decide them with no model.
+        """
+        tally, judged = self.bench.tally, self.bench.judged
         self._settle_examples()
         pairs = [pair for pair in self.pairs if not self._excused(pair.parent)]
         if len(pairs) < len(self.pairs):
@@ -62,7 +66,8 @@ class Supposer:
                         f"{found.supposing}. Ask the parent that goal, or add an example."
                     )
                     tally.doubts.append((reason, found.shown()))
-                return
+                return [lettered(each) for each in found.supposed if key_of(each) in judged]
+        return []
 
     def _apart(self, pair: Pair, seed: int) -> Pair | None:
         world = World(seed, self.domains)

@@ -59,7 +59,7 @@ class Testing:
             if held_out is None:
                 self._explore(search)
                 if not tally.doubts:
-                    search.supposer.search()
+                    search.check_all(search.supposer.search())
         comparison = tally.comparison(self._attempt.changed)
         return dataclasses.replace(comparison, usage=child.asking.budget.usage)
 

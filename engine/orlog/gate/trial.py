@@ -26,7 +26,7 @@ from orlog.query import solve
 from orlog.question import Question, substituted
 from orlog.recovery import Restart
 from orlog.result import Result
-from orlog.terms import String, Value, Var, prolog_text
+from orlog.terms import String, Term, Value, Var, prolog_text
 from orlog.wire import Wire, decode, encode
 from orlog.worker.process import Message
 
@@ -76,7 +76,7 @@ class Outcome:
     settled: dict[str, Asked] = field(default_factory=dict)
     """The questions that the ledger answered, each with its oracle."""
     unasked: dict[str, Asked] = field(default_factory=dict)
-    supposed: list[str] = field(default_factory=list)
+    supposed: list[Value] = field(default_factory=list)
 
     @property
     def closed(self) -> bool:
@@ -169,8 +169,8 @@ class _Watched(Oracles):
             return Verdict(reason="no reply passes the guards")
         if constrained and self._conflicts(question, rows):
             return Verdict(reason="that answer would conflict with settled ones")
-        claims = [shortened(question.claim(row)) for row in rows]
-        self.outcome.supposed += claims or [f"\\+ {shortened(question.claim())}"]
+        claims = [question.claim(row) for row in rows]
+        self.outcome.supposed += claims or [Term("\\+", [question.claim()])]
         return Verdict(rows, ASSUMED)
 
     def _conflicts(self, question: Question, rows: Sequence[Row]) -> bool:
