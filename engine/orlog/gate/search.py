@@ -5,7 +5,8 @@ from __future__ import annotations
 import itertools
 import math
 import time
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 
 from orlog.gate.bench import Bench, Over
 from orlog.gate.comparison import Counterexample
@@ -13,13 +14,14 @@ from orlog.gate.domains import Domains
 from orlog.gate.evidence import Finding, Pair
 from orlog.gate.goals import Example, Generator, observe
 from orlog.gate.prover import Attempt
-from orlog.gate.shapes import Number, is_small, key_of, names, places, replaced, variables
+from orlog.gate.shapes import Number, is_small, key_of, names, parts, places, replaced, variables
 from orlog.gate.suppose import Supposer
 from orlog.gate.trial import PATIENT, Ending
-from orlog.terms import Value, prolog_text
+from orlog.terms import Value, Var, prolog_text
 
 _INSTANCES = 10
 _ROUNDS = 4
+_MOST_SCANS = 3
 _GOALS_FOR_A_SWEEP = 20
 
 _STUCK = {
@@ -37,6 +39,7 @@ class Search:
         self._attempt, self._domains, self._ask = attempt, domains, ask
         self.supposer = Supposer(bench, domains)
         self._pairs: dict[str, Pair] = {}
+        self._scans: Counter[object] = Counter()
         self._discredited: set[str] = set()
         """The questions under an example that the parent fails."""
 
@@ -90,9 +93,9 @@ class Search:
         for turn in range(_ROUNDS + 1):
             drawn = (generator.draw() for _ in range(count // _ROUNDS))
             goals = sorted(drawn, key=_size) if turn else list(generator.first())
-            self.check_all(self._bench.in_time(goals, started))
+            self.check_all(self._affordable(self._bench.in_time(goals, started)))
             pairs = [self._pairs[text] for text in map(prolog_text, goals) if text in self._pairs]
-            tried += [pair for pair in pairs if pair.decided]
+            tried += [pair for pair in pairs if pair.decided and not pair.parent.scans]
             for pair in pairs:
                 for answer in itertools.islice(pair.parent.answers.values(), _INSTANCES):
                     if is_small(answer):
@@ -109,6 +112,14 @@ class Search:
         sweeps = itertools.islice(numeric, count // _GOALS_FOR_A_SWEEP)
         for sweep in self._bench.in_time(sweeps, started):
             self._sweep(*sweep)
+
+    def _affordable(self, goals: Iterable[Value]) -> Iterator[Value]:
+        """Pass over goals in a mode that has often gone through a whole table of questions."""
+        for goal in goals:
+            mode = key_of(goal), *(isinstance(part, Var) for part in parts(goal))
+            if self._scans[mode] < _MOST_SCANS and prolog_text(goal) not in self._pairs:
+                yield goal
+                self._scans[mode] += self._pairs[prolog_text(goal)].parent.scans
 
     def _check(self, goal: Value, *, listed: bool = False, follow: bool = True) -> None:
         text, tally = prolog_text(goal), self._tally

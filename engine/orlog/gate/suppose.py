@@ -50,9 +50,11 @@ class Supposer:
         if len(pairs) < len(self.pairs):
             tally.note("Elsewhere the child's new questions stand in for the parent's.")
         suspects = [pair for pair in pairs if pair.parent.unasked != pair.child.unasked]
+        quick = [pair for pair in pairs if not pair.parent.scans]
         turns = itertools.chain(
             suspects[:_MOST_APART] * _WORLDS_EACH,
-            itertools.islice(itertools.cycle(pairs), max(_MOST_SUPPOSED, len(pairs))),
+            pairs,
+            itertools.islice(itertools.cycle(quick), max(_MOST_SUPPOSED - len(pairs), 0)),
         )
         seeds = {id(pair): itertools.count(number) for number, pair in enumerate(pairs)}
         for pair in self.bench.in_time(turns, time.monotonic()):

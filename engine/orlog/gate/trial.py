@@ -36,6 +36,7 @@ QUICK, PATIENT = 200_000, 10_000_000
 
 _SECONDS = 40.0
 _SHOWN = 4
+_MANY_QUESTIONS = 50
 
 
 class Ending(Enum):
@@ -85,6 +86,11 @@ class Outcome:
     @property
     def actions(self) -> list[str]:
         return [text for key, text in self.effects if not key]
+
+    @property
+    def scans(self) -> bool:
+        """True if it met so many questions that goals like it are slow."""
+        return len(self.settled) + len(self.unasked) > _MANY_QUESTIONS
 
     @property
     def oracles(self) -> set[Asked]:
