@@ -1,4 +1,6 @@
+import csv
 import difflib
+import re
 import shutil
 import subprocess
 import sys
@@ -57,6 +59,29 @@ def test_the_command_distills_offline_and_keeps_every_other_byte(tmp_path):
 def test_a_wrong_argument_is_named(keywords, message):
     with Engine(text="") as engine, pytest.raises(UsageError, match=message):
         engine.refine(**keywords)
+
+
+def test_the_worked_example_goes_down_to_a_solver_and_rules():
+    with (EXAMPLE / "catalogue.csv").open() as file:
+        aisles = {row["item"]: row["aisle"] for row in csv.DictReader(file)}
+
+    def model(request):
+        match request.inputs:
+            case {"Step": "formalize"}:
+                return "[Amount : number, solver(arithmetic)]"
+            case {"Item": item}:
+                return "yes" if aisles[item] in ("produce", "bakery") else "no"
+            case {"Bill": bill}:
+                return (" + " if " and " in bill else " * ").join(re.findall(r"\d+", bill))
+        return "yes" if "unused" in request.inputs["Note"] else "no"
+
+    with Engine(EXAMPLE / "returns.pl", model=model, ledger=None) as engine:
+        engine.reload(engine.refine("formalize", oracle="paid").text)
+        engine.query("product(Item, _, _), food(Item)")
+        engine.reload(engine.refine("distill", oracle="food", offline=True).text)
+        result = engine.query("refund(lamp, unused, '2 lamps at 31', Amount)")
+        assert result.answers[0]["Amount"] == 62
+        assert [str(claim) for claim in result.assumptions] == ["as_new(unused)"]
 
 
 @pytest.mark.live
