@@ -4,9 +4,8 @@ import re
 import time
 from pathlib import Path
 
-from scoring import add_live_options, options, print_row, records
-
 from orlog import Engine, Term
+from scoring import add_live_options, options, print_row, records
 
 SPEC = """solved(Domain, Problem, Plan) :-
     atom(Domain), @("'Problem' is solved by 'Plan'", [solver(planner(Domain))])."""

@@ -6,9 +6,8 @@ import random
 import time
 from itertools import pairwise
 
-from scoring import add_live_options, outcome, print_row, tally
-
 from orlog import Engine
+from scoring import add_live_options, outcome, print_row, tally
 
 ARMS, LENGTH = 3, 3
 SPEC = """

@@ -5,7 +5,6 @@ import random
 from pathlib import Path
 
 import pytest
-
 from orlog.errors import DataError, Rejected, SetupError, SpecError
 from orlog.solvers.base import Solution, Task
 from orlog.solvers.isolated import GaveUp
