@@ -77,6 +77,13 @@ def test_a_unanimous_wrong_vote_is_told_from_a_split_and_an_undecided_one(load):
     assert found.scores["is_a/2"].questions == 4 and found.scores["is_a/2"].error_rate is None
 
 
+def test_a_misspelt_label_column_is_an_error_and_not_a_pass(load):
+    engine, rows = load(SPEC, lambda request: "meal"), [{"receipt": "r1", "knid": "travel"}]
+    with pytest.raises(OrlogError, match="has no column Kind"):
+        evaluate(engine, rows, goal="kind(Receipt, Kind)")
+    assert evaluate(engine, rows, goal="kind(Receipt, _Kind)")
+
+
 def test_samples_are_judged_by_the_solvers_result(load):
     model = scripted({"2 at 4.10": ["2 + 4.10", "2 * 4.10"], "1 and 3": "1 + 3"})
     rows = [{"receipt": "2 at 4.10", "amount": 8.2}, {"receipt": "1 and 3", "amount": 4}]

@@ -99,6 +99,7 @@ print("too late")
 def test_mistakes_get_a_message_and_the_old_spec_stays(command):
     lines = """\
 %why
+?- legs(unclosed
 ?- leg(dog, N).
 ?- legs(dog, $missing).
 ?- legs(dog,
@@ -113,7 +114,7 @@ written = open("spec.pl", "a").write("broken(")
 help
 """
     output = piped(command, lines)
-    assert len(re.findall("^error: ", output, re.MULTILINE)) == 9
+    assert len(re.findall("^error: ", output, re.MULTILINE)) == 10
     for words in (
         "no result yet",
         "Did you mean legs/2",

@@ -82,6 +82,12 @@ def _table_cases(spec: Spec, table: Table, goal: str | None) -> Iterator[Case]:
                 f"No column of {table.name} is named after a variable of {goal}. "
                 f"Its columns are: {', '.join(table.columns)}."
             )
+        # Any value fits a variable with no column, so a misspelt label would pass every case.
+        if goal and (loose := [name for name in variables[text] if name not in bound]):
+            raise DataError(
+                f"{table.name} has no column {loose[0]}. Its columns are: "
+                f"{', '.join(table.columns)}. If any value will do, write _{loose[0]} in the goal."
+            )
         bindings = {name: row.values.get(column, "") for name, column in bound.items()}
         yield Case(text, _status(row, expected), row.place, bindings)
 

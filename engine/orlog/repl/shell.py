@@ -87,6 +87,8 @@ def _read_pipe(engine: Engine, keywords: Mapping[str, Any], config: Config) -> N
 
 def _starts_afresh(shell: Any, cell: str, line: str) -> bool:
     goal = open_query(cell)
+    if goal is not None and line.startswith("?-"):
+        return True
     if cell.startswith("%%") or _GOES_ON.match(line) or (goal is not None and unfinished(goal)):
         return False
     return _status(shell, cell) == "complete"
