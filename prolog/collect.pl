@@ -104,7 +104,10 @@ solve_library(M:Goal, Meta, Traits, Where, Context0, S0, S) :-
     (   unfolded(Goal, M, Body)
     ->  list_scope(M:Goal, Where, Context0, Context),
         solve_goal(M:Body, Where, Context, S0, S)
-    ;   Goal = distinct(Witness, Inner)
+    ;   Goal = distinct(Witness, Inner),
+        term_variables(Witness, Own),
+        term_variables(Witness-Inner, All),
+        same_length(Own, All)               % so it cannot matter which solution comes first
     ->  empty_nb_set(Seen),
         solve_goal(M:Inner, Where, Context0, S0, S),
         add_nb_set(Witness, Seen, true)
@@ -221,6 +224,7 @@ unfolded(apply, [Closure, Extra], _, Goal) :-
     Goal =.. [call, Closure|Extra].
 unfolded(phrase, [Body, List, Rest], _, Goal) :-
     must_be(nonvar, Body),
+    ( \+ List \= [] -> true ; \+ List \= [_|_] -> true ; type_error(list, List) ),
     dcg_goal(Body, List, Rest, Goal).
 unfolded(>>, [Left, Body|Arguments], _, Goal) :-
     copy_term_nat(Left>>Body, Lambda),

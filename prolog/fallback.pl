@@ -3,6 +3,7 @@
 /** <module> Predicates with fallback clauses */
 
 :- use_module(context).
+:- use_module(options).
 :- use_module(oracle).
 :- use_module(solve).
 :- use_module(store).
@@ -33,34 +34,22 @@ general_goal(M, Goal, General) :-
 
 general(Tail, Goal, General) :-
     (   convlist(typed_positions, Tail, [First|Others]),
-        foldl(ord_intersection, Others, First, Common),
-        Common \== []
-    ->  Goal =.. [Name|Arguments0],
-        foldl(freed(Common), Arguments0, Arguments, 1, _),
-        General =.. [Name|Arguments]
+        foldl(ord_intersection, Others, First, Common)
+    ->  replaced(Common, _, Goal, General)
     ;   General = Goal
     ).
 
-typed_positions(_-one(Positions), Positions).
-
-freed(Positions, Argument0, Argument, N, Next) :-
-    Next is N + 1,
-    (   memberchk(N, Positions)
-    ->  true
-    ;   Argument = Argument0
-    ).
+typed_positions(_-one([First|Others]), [First|Others]).
 
 %!  asks_untyped(+Kind, +Goal) is semidet.
 %
 %   True when Goal has an unbound argument that a fallback of Kind gives no type.
 
 asks_untyped(Kind, Goal) :-
-    compound(Goal),
+    \+ ground(Goal),
     arg(1, Kind, Positions),
-    arg(N, Goal, Argument),
-    \+ memberchk(N, Positions),
-    \+ ground(Argument),
-    !.
+    replaced(Positions, typed, Goal, Filled),
+    \+ ground(Filled).
 
 clause_group([Id-Kind|Below], Call, Context, S0, S) :-
     (   Below == []

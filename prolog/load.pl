@@ -96,8 +96,7 @@ move_clause(M, Ref) :-
     ->  arg(1, Kind, Positions)
     ;   Kind-Positions = rule-[]
     ),
-    duplicate_term(Head, Pattern),
-    forall(member(N, Positions), nb_setarg(N, Pattern, _)),
+    replaced(Positions, _, Head, Pattern),
     assertz(tail(Pattern, M, Id, Kind)),
     assertz(tail_clause(Id, Head, M:Body, Where)),
     erase(Ref).

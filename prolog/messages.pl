@@ -154,6 +154,8 @@ message(guard_ignores(Kind, none)) -->
     [ 'This ~w goal ignores the outputs, so it could not reject a wrong answer.'-[Kind] ].
 message(guard_ignores(Kind, Name)) -->
     [ 'This ~w goal ignores the output ~w, so it could not reject a wrong answer.'-[Kind, Name] ].
+message(unquoted(Written, Name)) -->
+    [ 'The model would not see ~w. Name a variable in single quotes: ''~w''.'-[Written, Name] ].
 message(not_a_variable(Option)) -->
     [ 'Only a named variable can have a type, as in Kind : atom. Found ~p.'-[Option] ].
 message(partial_input(Name, Value)) -->

@@ -1,5 +1,6 @@
 :- module(orlog_options,
-          [ expand_oracles/5, oracle_question/2, question_claim/2, oracle_claim/3, is_oracle/1
+          [ expand_oracles/5, oracle_question/2, question_claim/2, oracle_claim/3, is_oracle/1,
+            replaced/4
           ]).
 
 /** <module> From `@` as written to a question
@@ -59,6 +60,7 @@ expanded(Place, Head, Names, Where, Term, '$oracle'(Site, Text, Options, Seen-Ot
     findall(Name, member(typed(Name, _, _, _), Typed), Outputs),
     append([Quoted, InHead, Outputs], Mentioned),
     list_to_set(Mentioned, SeenNames),
+    check_braces(Text, Names, SeenNames),
     maplist(named(Names), SeenNames, SeenVariables),
     append(SeenVariables, Constants, Seen),
     (   is_list(Written),
@@ -107,6 +109,18 @@ quoted_name(Text, Names, Name) :-
     atom_string(Name, Part),
     memberchk(Name=_, Names).
 
+% Otherwise every call would put the same question, with no data in it.
+check_braces(Text, Names, Seen) :-
+    (   atomic(Text),
+        member(Name=_, Names),
+        \+ memberchk(Name, Seen),
+        member(Form, ['{~w}', '$~w', '"~w"', '`~w`', '<~w>']),
+        format(string(Written), Form, [Name]),
+        sub_string(Text, _, _, _, Written)
+    ->  throw(error(orlog(unquoted(Written, Name)), _))
+    ;   true
+    ).
+
 head_names(inline, _, _, [], []).
 head_names(fallback, Head, Names, InHead, Constants) :-
     term_variables(Head, Variables),
@@ -154,9 +168,8 @@ site(Place, Head, Names, Options, Typed, Where, site(Where, Name/Arity, Kind, Te
     maplist(mark_name, Names1),
     term_variables(Template, Anonymous),
     maplist(=('$name'('_')), Anonymous),
-    findall(N, ( compound(Head), arg(N, Head, Argument),
-                 once(( member(typed(_, Variable, _, _), Typed), contains_var(Variable, Argument) )) ),
-            Positions),
+    findall(Position, ( member(typed(_, Variable, _, _), Typed), position(Variable, Head, Position) ), Found),
+    sort(Found, Positions),
     (   Place == inline
     ->  Kind = inline
     ;   is_list(Options),
@@ -165,6 +178,39 @@ site(Place, Head, Names, Options, Typed, Where, site(Where, Name/Arity, Kind, Te
     ->  Kind = many(Positions)
     ;   Kind = one(Positions)
     ).
+
+% A position is the number of an argument, or N/Position for one inside argument N.
+position(Variable, Term, Position) :-
+    compound(Term),
+    arg(N, Term, Argument),
+    (   Argument == Variable
+    ->  Position = N
+    ;   position(Variable, Argument, Inner),
+        Position = N/Inner
+    ).
+
+%!  replaced(+Positions, +Filler, +Goal, -Changed) is det.
+%
+%   Changed is Goal with a copy of Filler at each of Positions that it has.
+
+replaced([], _, Goal, Goal).
+replaced([Position|Positions], Filler, Goal, Changed) :-
+    (   Position = N/Inner
+    ->  true
+    ;   Position = N
+    ),
+    (   compound(Goal),
+        compound_name_arguments(Goal, Name, Arguments0),
+        nth1(N, Arguments0, Old, Others)
+    ->  (   var(Inner)
+        ->  copy_term(Filler, New)
+        ;   replaced([Inner], Filler, Old, New)
+        ),
+        nth1(N, Arguments, New, Others),
+        compound_name_arguments(Next, Name, Arguments)
+    ;   Next = Goal
+    ),
+    replaced(Positions, Filler, Next, Changed).
 
 mark_name(Name=Variable) :-
     ignore(Variable = '$name'(Name)).

@@ -54,7 +54,13 @@ answers(Goal, Names, Traits, Limit) :-
         Solutions = solve_goal(Goal, Names-Goal, none, Context, S0, S)
     ;   Solutions = limit(Limit, solve_goal(Goal, Names-Goal, none, Top, S0, S))
     ),
-    forall(Solutions, send_answer(Names, Traits, S)).
+    forall(Solutions,
+           (   '$tbl_delay_list'([])
+           ->  send_answer(Names, Traits, S)
+           ;   strip_module(Goal, _, Plain),
+               term_wire(Plain, Wire),
+               notify([undefined, Wire])
+           )).
 
 % A plain goal needs no recorded proof: its answer is enough to find one again.
 send_answer(Names, Traits, Support) :-
@@ -101,9 +107,7 @@ scout_rows(Text, Rows) :-
 plain_solutions(M:Goal, Limit, Solutions) :-
     callee(Goal, M, spec(_)),
     goal_traits(Goal, M, Traits),
-    \+ has_trait(Traits, oracle),
-    \+ has_trait(Traits, output),
-    \+ changes_state(Traits),
+    plain(Traits),
     Most is Limit + 1,
     call_with_inference_limit(findall(Goal, limit(Most, M:Goal), Solutions), 50 000 000, Result),
     Result \== inference_limit_exceeded,

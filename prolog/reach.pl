@@ -318,9 +318,14 @@ callee_item(own(Traits), Goal, M, Item) :-
         goal_item(Inner, M, Item)
     ).
 callee_item(library(_, Traits, Meta), Goal, M, Item) :-
-    (   writes_to_term(Goal)
+    (   may_call_from_format(Goal)
+    ->  ( item(open, Item) ; Item = traits(Traits) ; Item = data(Goal) )
+    ;   writes_to_term(Goal)
     ->  item(raise, Item)
     ;   Item = traits(Traits)
+    ;   functor(Goal, Name, _),
+        memberchk(Name, [first_solution, concurrent]),      % these take lists of goals
+        item(open, Item)
     ;   varies(Goal),
         item(effect, Item)
     ;   adds_rule(Goal),
@@ -335,6 +340,13 @@ callee_item(library(_, Traits, Meta), Goal, M, Item) :-
         ;   Item = data(argument(Argument))
         )
     ).
+
+% In a format, ~@ calls its argument, and the options of ~W can name a goal.
+may_call_from_format(Goal) :-
+    ( Goal = format(Format, _) ; Goal = format(_, Format, _) ),
+    \+ ( catch(text_to_string(Format, Text), error(_, _), fail),
+         \+ sub_string(Text, _, _, _, "~@"),
+         \+ sub_string(Text, _, _, _, "~W") ).
 
 writes_to_term(format(Sink, _, _)) :-
     compound(Sink).

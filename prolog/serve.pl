@@ -87,6 +87,10 @@ serve(read, [Text, Bindings], [Wire, Keys, Kind]) :-
     ),
     maplist(arg(1), Names, Keys),
     term_wire(Claim, Wire).
+serve(acts, [Text], yes) :-
+    read_goal(Text, [0], M:Goal, _),
+    goal_traits(Goal, M, Traits),
+    has_trait(Traits, effect).
 serve(why, [Proof], Lines) :-
     proof_lines(Proof, Lines).
 serve(why_plain, [Text, Bindings], Lines) :-
@@ -183,9 +187,9 @@ goal_kind(M:Goal, Kind) :-
     goal_traits(Goal, M, Traits),
     (   has_trait(Traits, oracle)
     ->  Kind = oracle
-    ;   ( changes_state(Traits) ; has_trait(Traits, output) )
-    ->  Kind = effect
-    ;   Kind = plain
+    ;   plain(Traits)
+    ->  Kind = plain
+    ;   Kind = effect
     ).
 
 :- meta_predicate consistently(0).

@@ -96,9 +96,13 @@ solve(catch(Goal, Traits, Ball, Recovery, Where), Context0, S0, S) :-
     catching(Traits, Context0, Context),
     unknowns(Unknowns),
     last_event(Event),
-    catch(( enter_call(Context, Inner), solve(Goal, Inner, S0, S) ), Ball, Caught = true),
+    catch(( enter_call(Context, Inner), solve(Goal, Inner, S0, Exit) ), Ball, Caught = true),
     (   var(Caught)
-    ->  true
+    ->  (   Traits = Own-_,
+            has_trait(Own, raise)
+        ->  add_since(Event, Exit, S)
+        ;   S = Exit
+        )
     ;   uncatchable(Ball)
     ->  throw(Ball)
     ;   unknown_since(Unknowns)
@@ -237,6 +241,6 @@ reenter(Goal) :-
 
 stop_native :-
     (   run_mode(real)
-    ->  request([halt], _)
+    ->  request([halt, 'native code, which would take it for a no, met an undecided question'], _)
     ;   stop_run
     ).

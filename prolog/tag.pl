@@ -135,6 +135,9 @@ rewritten(tnot(Goal), \+ Goal).
 rewritten(catch_with_backtrace(Goal, Ball, Recovery), catch(Goal, Ball, Recovery)).
 rewritten(phrase(Body, List), phrase(Body, List, [])).
 rewritten(distinct(Goal), distinct(Goal, Goal)).
+rewritten(concurrent_forall(Condition, Action), forall(Condition, Action)).
+rewritten(concurrent_maplist(Goal, As), maplist(Goal, As)).
+rewritten(concurrent_maplist(Goal, As, Bs), maplist(Goal, As, Bs)).
 
 branches(If, Then, Else, Env, After, condition(Guard, If, TIf), TThen, TElse) :-
     before((Then ; Else), Env, After, after(Traits0, Cut)),
@@ -250,6 +253,11 @@ leaf(library(_, _, Meta), Goal, Traits, Env, Tagged) :-
     ->  inner(Goal, Env, InnerEnv),
         opaque((Condition, \+ Action), InnerEnv, Counterexample),
         Tagged = forall(M:Goal, Traits, Counterexample)
+    ;   member(Prefix, [thread_, engine_, concurrent, first_solution]),
+        sub_atom(Name, 0, _, _, Prefix)
+    ->  Halt = request([halt, 'an oracle cannot be asked from another Prolog thread or engine'], _),
+        trait(effect, Effect),
+        Tagged = native(orlog_link:Halt, Effect, Where)
     ;   Meta \== none,
         \+ memberchk(Name, [freeze, when]),
         Tagged = library(M:Goal, Meta, Traits, Where)

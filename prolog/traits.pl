@@ -1,4 +1,4 @@
-:- module(orlog_traits, [trait/2, has_trait/2, changes_state/1, library_traits/4]).
+:- module(orlog_traits, [trait/2, has_trait/2, changes_state/1, plain/1, library_traits/4]).
 
 /** <module> What running a goal can do
 
@@ -9,13 +9,15 @@ here, because the scout and why/1 run whatever has none.
 %!  trait(?Name, ?Bit) is nondet.
 %
 %   A goal may reach an `oracle`, call a goal that is not known until it runs
-%   (`open`), have an `effect`, write to the current `output`, or `raise` an error.
+%   (`open`), have an `effect`, write to the current `output`, `raise` an error, or
+%   read `files`.
 
 trait(oracle, 1).
 trait(open, 2).
 trait(effect, 4).
 trait(output, 8).
 trait(raise, 16).
+trait(files, 32).
 
 %!  has_trait(+Traits, +Name) is semidet.
 %
@@ -32,6 +34,14 @@ has_trait(Traits, Name) :-
 changes_state(Traits) :-
     Traits /\ 6 =\= 0.
 
+%!  plain(+Traits) is semidet.
+%
+%   True when a goal does nothing but compute, so that a model's clauses may call it.
+
+plain(Traits) :-
+    trait(raise, Raise),
+    Traits /\ \Raise =:= 0.
+
 %!  library_traits(+Module, +Name, +Arity, -Traits) is det.
 %
 %   Traits are those of a library predicate, leaving aside the goals it is given.
@@ -41,6 +51,8 @@ library_traits(Module, Name, Arity, Traits) :-
     ->  Names = []
     ;   output(Output), memberchk(Name/Arity, Output)
     ->  Names = [output, raise]
+    ;   memberchk(Name, [exists_file, exists_directory, read_file_to_string])
+    ->  Names = [files, raise]
     ;   (   pure_modules(Modules), memberchk(Module, Modules)
         ;   pure(Pure), memberchk(Name, Pure)
         )
@@ -81,5 +93,4 @@ pure([ is, <, >, =<, >=, =:=, =\=, =.., ?=, succ, plus, between, repeat, compare
        current_op, current_prolog_flag, nb_getval, b_getval, nb_current, strip_module, freeze,
        frozen, get_attr, put_attr, attvar, apply, setup_call_cleanup, call_cleanup,
        setup_call_catcher_cleanup, catch_with_backtrace, tnot, directory_file_path,
-       file_base_name, file_directory_name, file_name_extension, exists_file, exists_directory,
-       read_file_to_string ]).
+       file_base_name, file_directory_name, file_name_extension ]).

@@ -191,7 +191,8 @@ class Asker:
             case.guarded, case.stated = guarded, stated
             case.may_stall = may_stall and number == len(plan.stages)
             if self._options.logprobs and plan.bridge.labels and len(models) == 1:
-                case.logprobs = models[0].gives_logprobs
+                first = entry.samples.get(entry.start)
+                case.logprobs = bool(first.logprobs) if first else models[0].gives_logprobs
             verdict = yield from self._sampled(case, entry, models)
             verdict.question = entry.id
             verdict.lasting = lasting = lasting and verdict.lasting
@@ -253,6 +254,8 @@ class Asker:
             return None
         certificate = self._store.parsed(stored)
         if certificate.get("ahead_by") != margin or certificate.get("guarded"):
+            return None
+        if "odds" in certificate and not self._options.logprobs:
             return None
         rows: Any = decode(self._store.parsed(answers))
         return Verdict(rows, grade, None, certificate, "partial" in certificate, question=entry.id)

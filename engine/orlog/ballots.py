@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Generator, Hashable
 from typing import Any
 
-from orlog.bridges.base import Candidate
+from orlog.bridges.base import NO_VALUE, Candidate
 from orlog.errors import Rejected
 from orlog.grades import ASSUMED, VERIFIED
-from orlog.kinds import NONE, vote_key
+from orlog.kinds import NONE
 from orlog.models.base import Reply
 from orlog.pipeline import Ballot, Case, Guard, Row, Steps, Verdict, label
 from orlog.terms import Value
@@ -64,7 +64,10 @@ class _Vote(Ballot):
         key = ("value", candidate.keys[0])
         self.whole.add(key, candidate.weight)
         winner = self.examples.setdefault(key, candidate)
-        if self.whole.lead < case.margin:
+        if (
+            self.whole.leader != key
+            or self.whole.lead - self.refused * (winner is NO_VALUE) < case.margin
+        ):
             return None
         if winner.rows is None:
             reason = "the solver's input settles nothing either way"
@@ -76,7 +79,7 @@ class _Vote(Ballot):
 
     def _by_odds(self, reply: Reply) -> Generator[Guard, Any, Verdict | None]:
         case = self.case
-        if not case.bridge.labels or not reply.logprobs:
+        if not case.logprobs or not reply.logprobs:
             return None
         if not (found := clear_leader(reply.logprobs, case.bridge.labels, case.margin)):
             return None
@@ -137,7 +140,10 @@ class _First(Ballot):
             raise Rejected("That input settles nothing either way.")
         if not candidate.rows:
             self.nothing.add(candidate.keys[0], candidate.weight)
-            if self.nothing.lead < self.case.margin or self.nothing.leader != candidate.keys[0]:
+            if (
+                self.nothing.lead - self.refused < self.case.margin
+                or self.nothing.leader != candidate.keys[0]
+            ):
                 return None
             return Verdict(
                 [], candidate.grade, None, {"votes": self._votes(), **_solver_input(candidate)}
@@ -164,16 +170,18 @@ class _Many(Ballot):
         self.accepted: list[Hashable] = []
         self.lists = 0
         self.repeats = 0
-        self.stated = {vote_key(list(row)) for row in case.stated}
+        self.nothing = 0
+        self._key = case.question.oracle.vote_key
+        self.stated = {self._key(list(row)) for row in case.stated}
         self.margin = 1 if self.verifies or not case.bridge.votable else case.margin
 
     def wanted(self) -> int:
         return self.margin if self.index == self.case.start else 1
 
     def count(self, candidate: Candidate, reply: Reply) -> Generator[Guard, Any, Verdict | None]:
-        offered = {vote_key(list(row)): row for row in candidate.rows or ()}
+        offered = {self._key(list(row)): row for row in candidate.rows or ()}
         fresh = [row for key, row in offered.items() if key not in self.stated]
-        named = {vote_key(list(row)): row for row in (yield from self.passing(fresh))}
+        named = {self._key(list(row)): row for row in (yield from self.passing(fresh))}
         self.repeats = self.repeats + 1 if named.keys() <= set(self.accepted) else 0
         for key, row in named.items():
             self.rows.setdefault(key, row)
@@ -183,10 +191,12 @@ class _Many(Ballot):
             if self.leads[key] >= self.margin:
                 self.accepted.append(key)
         self.lists += not candidate.partial
-        finished = self.lists >= (self.margin if self.accepted else self.case.margin)
-        if len(self.accepted) >= self.most or (
-            not self._open() and (finished or self.repeats >= self.case.margin)
-        ):
+        self.nothing += -1 if named else 1
+        if self.accepted:
+            finished = self.lists >= self.margin or self.repeats >= self.case.margin
+        else:
+            finished = self.nothing - self.refused >= self.case.margin
+        if len(self.accepted) >= self.most or (finished and not self._open()):
             return self._verdict(None)
         return None
 

@@ -45,7 +45,7 @@ class Engine:
         spec: str | os.PathLike[str] | None = None,
         *,
         text: str | None = None,
-        model: Any = "local",
+        model: Any = None,
         models: Mapping[str, Any] | None = None,
         base_url: str | None = None,
         ledger: str | os.PathLike[str] | None = _BESIDE,
@@ -59,7 +59,7 @@ class Engine:
                 'Give a spec file, as in Engine("spec.pl"), or its text, as text="...".'
             )
         self.options = Options().updated(options)
-        roster = Roster(model, models or {}, base_url)
+        roster = Roster("local" if model is None else model, models or {}, base_url)
         named = (
             dict(solvers) if isinstance(solvers, Mapping) else {each.name: each for each in solvers}
         )
@@ -70,6 +70,8 @@ class Engine:
         loaded = Spec(self._file or Path.cwd() / "<text>", self._source(text), named)
         shows = sys.stderr is not None and sys.stderr.isatty() if progress is None else progress
         self.session = Session(loaded, store, roster, named, on_undecided, shows)
+        if model is None and self.options.offline:
+            self.session.use_recorded_model()
         self.session.refresh()
 
     @property

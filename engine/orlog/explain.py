@@ -135,7 +135,7 @@ def claim_proof(claim: Claim) -> Proof:
             f"{'confirmed' if claim.truth else 'denied'}{who}, {certificate['time'][:10]}{remark}"
         )
     elif claim.grade == "derived":
-        proof.note = certificate.get("refuted") or "done"
+        proof.note = f"no call needed. {why}" if (why := certificate.get("refuted")) else "done"
     else:
         proof.note = f"{claim.grade}: {_basis(claim)}"
     if certificate.get("source") is not None:

@@ -47,6 +47,8 @@ class Kind:
     files: Sequence[Path] = ()
     document: str | None = None
     """A text that the model must see to give a value."""
+    exact: bool = False
+    """True if values that differ only in letter case are different answers."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -63,17 +65,17 @@ class _Span:
         return 0
 
 
-def vote_key(value: Value) -> Hashable:
+def vote_key(value: Value, *, exact: bool = False) -> Hashable:
     """Return what `value` has in common with the other spellings of the same answer."""
     match value:
-        case str():
+        case str() if not exact:
             return " ".join(value.casefold().split())
         case list():
-            return tuple(map(vote_key, value))
+            return tuple(vote_key(item, exact=exact) for item in value)
         case Term("quote", (String(), int(start), int(end))):
             return _Span(start, end)
         case Term(name, args):
-            return (name, tuple(map(vote_key, args)))
+            return (name, vote_key(list(args), exact=exact))
     return value
 
 
@@ -148,7 +150,14 @@ def _oneof(labels: Sequence[Value]) -> Kind:
 
     pattern = f"({'|'.join(map(re.escape, exact))})"
     room = 16 + max(map(len, exact))
-    return Kind(f"one of: {listed}", read, pattern, room, labels=list(exact.values()))
+    return Kind(
+        f"one of: {listed}",
+        read,
+        pattern,
+        room,
+        labels=list(exact.values()),
+        exact=len(loose) < len(exact),
+    )
 
 
 def _optional(inner: Kind) -> Kind:
@@ -161,6 +170,7 @@ def _optional(inner: Kind) -> Kind:
         inner.votable,
         inner.files,
         inner.document,
+        inner.exact,
     )
 
 
@@ -183,19 +193,28 @@ def list_of(item: Kind, *, as_set: bool = False) -> Kind:
         values = [item.read(each) for each in data]
         if as_set:
             return sorted(
-                {vote_key(value): value for value in values}.values(), key=_standard_order
+                {
+                    vote_key(value, exact=item.exact or isinstance(value, String)): value
+                    for value in values
+                }.values(),
+                key=_standard_order,
             )
         return values
 
     pattern = item.pattern and rf"\[({item.pattern}(, {item.pattern})*)?\]"
     description = f"a list in square brackets, in which each item is {item.description}"
-    return Kind(description, read, pattern, 2_000, (), item.votable, item.files, item.document)
+    return Kind(
+        description, read, pattern, 2_000, (), item.votable, item.files, item.document, item.exact
+    )
 
 
-def _standard_order(value: Value) -> tuple[int, Any]:
+def _standard_order(value: Any) -> tuple[int, Any]:
     if isinstance(value, int | float | Fraction):
         return (0, value)
-    return (1, value) if isinstance(value, str) else (2, prolog_text(value))
+    if isinstance(value, str):
+        return (1, value)
+    name, parts = (value.name, value.args) if isinstance(value, Term) else ("[|]", value)
+    return (2, (name, list(map(_standard_order, parts))))
 
 
 def _compound(name: str, parts: Sequence[Kind]) -> Kind:
@@ -220,6 +239,7 @@ def _compound(name: str, parts: Sequence[Kind]) -> Kind:
         votable=all(part.votable for part in parts),
         files=[file for part in parts for file in part.files],
         document=next((part.document for part in parts if part.document), None),
+        exact=any(part.exact for part in parts),
     )
 
 
@@ -242,7 +262,9 @@ def _grammar(path: Path) -> Kind:
             raise Rejected(f"The reply does not fit the grammar: {str(error)[:300]}") from None
         return String(text)
 
-    return Kind(f"text in this Lark grammar:\n{source}\n", read, None, 1_000, files=[path])
+    return Kind(
+        f"text in this Lark grammar:\n{source}\n", read, None, 1_000, files=[path], exact=True
+    )
 
 
 def _quote(document: str) -> Kind:

@@ -82,6 +82,7 @@ class Oracles:
             "acted": self.actions.acted,
             "python": self._python,
             "halt": self._halt,
+            "undefined": self._undefined,
         }
 
     def handle(self, message: Message) -> Message | None:
@@ -311,8 +312,12 @@ class Oracles:
         if len(self.unknowns) >= _MOST_UNKNOWNS:
             raise Halt(f"{_MOST_UNKNOWNS:,} questions are undecided")
 
-    def _halt(self) -> None:
-        raise Halt("native code, which would take it for a no, met an undecided question")
+    def _undefined(self, goal: Wire) -> None:
+        reason = "it is undefined in the well-founded semantics"
+        self._unknown(self.trace.add(Event("open", goal, reason=reason)))
+
+    def _halt(self, reason: str) -> None:
+        raise Halt(reason)
 
 
 def _just_verified(question: Question, verdict: Verdict, tried: Row | None) -> bool:

@@ -90,6 +90,8 @@ class Ballot:
         self.case = case
         self.index = case.start
         self.reasons: list[str] = []
+        self.refused = 0
+        """How many samples gave a value that the guards rejected. Each is against "no value fits"."""
         self.judged: dict[str, str | None] = {}
         self.verifies = case.question.oracle.guard == "verify"
         # A rejected sample's retry continues its chain, and a chain casts one vote.
@@ -180,6 +182,7 @@ class Ballot:
             if (reason := (yield from self.rejection(row))) is None:
                 kept.append(row)
         if rows and not kept:
+            self.refused += bool(rows[0])
             raise Rejected(reason)
         return kept
 

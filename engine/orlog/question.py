@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from orlog.kinds import BadOption, Kind, kind_of
+from orlog.kinds import BadOption, Kind, kind_of, vote_key
 from orlog.options import suggestion
 from orlog.terms import Term, Value, Var, prolog_text
 from orlog.wire import Wire, decode
@@ -136,7 +136,17 @@ class Oracle:
 
     @cached_property
     def kinds(self) -> dict[str, Kind]:
+        for declared in self.types.values():
+            if has_variable(declared):
+                raise BadOption(
+                    f"The type {prolog_text(declared)} has an unbound variable. Quote a label that starts with a capital.",
+                    ":",
+                )
         return {name: kind_of(declared, self.folder) for name, declared in self.types.items()}
+
+    def vote_key(self, value: Value) -> Hashable:
+        """Return what an answer, or a part of one, has in common with its other spellings."""
+        return vote_key(value, exact=any(kind.exact for kind in self.kinds.values()))
 
 
 class Question:
@@ -171,6 +181,11 @@ class Question:
         return Term(
             "@", (oracle.text, [Term("=", (name, bindings[name])) for name in sorted(bindings)])
         )
+
+
+def has_variable(value: Value) -> bool:
+    parts = value.args if isinstance(value, Term) else value if isinstance(value, list) else ()
+    return isinstance(value, Var) or any(map(has_variable, parts))
 
 
 def substituted(term: Value, bindings: Mapping[str, Value]) -> Value:

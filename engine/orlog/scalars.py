@@ -19,6 +19,9 @@ _NUMBER = re.compile(
     re.ASCII,
 )
 _DATES = ("%Y-%m-%d", "%Y/%m/%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
+_REFUSAL = re.compile(
+    r"(sorry|as an ai|i (can ?not|can.t|do not|don.t|won.t)|i(.m| am) (sorry|unable|not))\b.", re.I
+)
 _MAX_DIGITS = 4_000
 _MAX_ATOM = 500
 
@@ -35,6 +38,8 @@ def read_text(data: Any) -> str:
 
 def read_atom(data: Any) -> Value:
     text = bare(read_text(data))
+    if _REFUSAL.match(text):
+        raise Rejected(f"{excerpt(text)} is a refusal.")
     if not text or "\n" in text or len(text) > _MAX_ATOM:
         raise Rejected(f"{excerpt(text)} is not a word or a short phrase on one line.")
     return str.__str__(text)

@@ -45,6 +45,18 @@ class Session:
         self.journal = Journal(self.store)
         self._release = weakref.finalize(self, _release, self.store, roster, os.getpid())
 
+    def use_recorded_model(self) -> None:
+        """For work that asks nothing: if the engine's model has not answered, read the one that has."""
+        recent = "(SELECT model FROM questions ORDER BY id DESC LIMIT 100000)"
+        rows = self.store.database.rows(
+            f"SELECT model FROM {recent} GROUP BY 1 ORDER BY count(*) DESC"
+        )
+        answered = [model for (model,) in rows]
+        lasting = [model for model in answered if TRANSIENT not in model]
+        if lasting and not any(model.id in answered for (model,) in self.roster.cascade(())):
+            self.roster.stand_in(lasting[0])
+            self.spec.knows = None
+
     def refresh(self) -> None:
         """Tell Prolog the rulings, and the answers that constraints see, if they have changed."""
         worker = self.spec.worker

@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+
 from loopback import Loopback
 
 SPEC = """
@@ -54,6 +55,7 @@ def test_a_second_run_makes_no_call(orlog):
         )
         records = [json.loads(orlog(*command).stdout) for _ in range(2)]
     assert [record["usage"]["calls"] for record in records] == [3, 0]
+    assert orlog("query", "total('5 at 2.5', 12.5)", "--offline").returncode == 0
     assert records[1]["answers"][0]["bindings"] == {"A": 12.5}
 
 

@@ -10,8 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from loopback import Loopback
 
+from loopback import Loopback
 from orlog import Engine, QueryError, UsageError
 
 SPEC = """
@@ -88,7 +88,10 @@ def test_halt_does_not_end_python(load):
 
 def test_engines_share_nothing(load):
     first, second = load(":- op(700, xfx, likes).  :- dynamic f/1."), load(":- dynamic f/1.")
-    first.query("assertz(f(a likes b)), nb_setval(k, 1)")
+    first.query(
+        "assertz(f(a likes b)), nb_setval(k, 1), table(f/1), f(_), create_prolog_flag(k, 1, [])"
+    )
+    assert second.query("current_table(f(_), _) ; current_prolog_flag(k, _)").status == "false"
     assert second.query("f(_) ; current_op(_, _, likes) ; nb_current(k, _)").status == "false"
 
 

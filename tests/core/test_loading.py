@@ -33,6 +33,7 @@ from orlog import DataError, Engine, QueryError, SpecError, String, Term, UsageE
         ),
         ("""p(X) :- @("'X'", [X : grammar("missing.lark")]).""", "missing.lark", "missing.lark"),
         ("""p(X) :- @("'X'", [backtrack_to(q/1)]).""", "q/1, which has no oracle", "backtrack_to"),
+        ("""p(T) :- @("{T} is urgent"), true.""", "in single quotes: 'T'", "p(T)"),
         (":- include(missing).", "does not exist", "missing"),
         (":- fail.", "directive failed", ":-"),
         (":- example(a, maybe).", "An example is", ":-"),
@@ -106,6 +107,10 @@ def test_a_spec_may_span_files_and_modules(tmp_path):
 def test_a_spec_may_redefine_library_and_prelude_predicates(load):
     spec = """append(a, b, c).  member(x, y).  action(go, left, right).  p(X) :- action(X, _, _), @("'X'")."""
     assert load(spec, lambda request: "yes").query("p(go), append(a, b, c)")
+
+
+def test_the_other_meanings_of_at_are_left_alone(load):
+    assert load("p(X) :- @(X = @(true), user), @(none) \\== @(false).").query("p(@(true))")
 
 
 def test_a_lambda_shares_what_it_does_in_plain_prolog(load):

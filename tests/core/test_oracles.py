@@ -58,6 +58,38 @@ def test_a_split_vote_is_unknown_and_has_no_truth_value(load):
         bool(result)
 
 
+@pytest.mark.parametrize(
+    ("options", "replies"),
+    [
+        ("X : oneof([mb, 'MB', 'Mb'])", ["MB", "Mb", "mb"]),
+        ("X : atom, many(3)", ["[a]", "[b]", "[c]", "[d]"]),
+        ("X : integer, verify(X > 5)", ["1", "2", "none"]),
+        ("X : integer, check(X > 5)", ["1", "2", "none"]),
+        ("X : integer, many(2), verify(X > 5)", ["[1]", "[2]", "none"]),
+    ],
+)
+def test_disagreement_is_neither_an_answer_nor_a_no(load, options, replies):
+    engine = load(
+        f"""p(X) :- @("'X' fits", [{options}]).""",
+        lambda request: replies[request.index % len(replies)],
+    )
+    assert engine.query("p(X)").status == "unknown"
+
+
+@pytest.mark.parametrize("helper", ["format(atom(_), X, [mark])", "read_file_to_string(X, _, [])"])
+def test_model_written_clauses_cannot_reach_a_helper_that_calls_or_reads(load, helper):
+    spec = f"""help(X) :- {helper}.  mark :- nb_setval(ran, 1).  edge(a, b).
+        p(I, X) :- @("'X' for 'I'", [X : atom, solver(rules)])."""
+    engine = load(spec, always('p(_, X) :- help("~@"), edge(a, X).'))
+    assert "help/1" in engine.query("p(a, X)").unknowns[0].reason
+    assert not engine.query("nb_current(ran, _)")
+
+
+def test_a_capitalised_label_is_an_error_before_any_call(load):
+    with pytest.raises(SpecError, match="Quote a label"):
+        load("""p(X) :- @("'X' fits", [X : oneof([Billing, Other])]).""").query("p(X)")
+
+
 def test_one_survivor_is_not_a_vote(load):
     assert (
         load(TAXONOMY, in_turn("yes", "not sure, could be yes")).query("is_a(a, b)").status
@@ -71,6 +103,19 @@ def test_stated_facts_win_over_a_typed_output(load):
     assert summary(engine.query("kind(r2, K)")) == ("false", "derived", 0)
     assert summary(engine.query("kind(r3, meal)")) == ("false", "assumed", 3)
     assert summary(engine.query("kind(r3, K), K = travel")) == ("true", "assumed", 0)
+
+
+def test_each_typed_output_is_freed_alone(load):
+    spec = """
+        pair(I, A, B) :- @("'A' 'B' 'I'", [A : integer, B : integer]).
+        w(f(a, 1)).
+        w(f(I, A)) :- @("'A' 'I'", [A : integer]).
+        m(a, 1).
+        m(I, A) :- @("'A' of 'I'", [A : integer]).
+        m(I, A) :- @("'A' again 'I'")."""
+    engine = load(spec, always('{"A": 2, "B": 3}'))
+    assert engine.query("pair(i, 2, 3), w(f(b, 2)), dif(A, B), pair(i, A, B)").status == "true"
+    assert summary(engine.query("w(f(a, 2)) ; m(a, 2)")) == ("false", "derived", 0)
 
 
 def test_no_value_fits_is_false_as_an_assumption(load):

@@ -5,8 +5,8 @@ import math
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from loopback import Loopback, completion
 
+from loopback import Loopback, completion
 from orlog import Engine, String, Term
 from orlog.vote import clear_leader
 
@@ -44,6 +44,14 @@ def read():
         (None, "<think>yes", DISCARDED),
         (None, "not sure, could be yes", DISCARDED),
         (None, "", DISCARDED),
+        (None, '{"refusal": true}', DISCARDED),
+        ("oneof(['None', 'Some'])", "None", "None"),
+        ("oneof([null, a])", "null", "null"),
+        ("atom", "'it''s'", "it's"),
+        ("atom", "I cannot answer that.", DISCARDED),
+        ("text", '{"x": 1, "y": 2}', '{"x": 1, "y": 2}'),
+        ("set(string)", '["a", "A"]', ["A", "a"]),
+        ("set(p(integer))", "[p(10), p(9)]", [Term("p", [9]), Term("p", [10])]),
         ("oneof([positive, very_bad])", "Positive", "positive"),
         ("oneof([positive, very_bad])", "X = 'Very bad'.", "very_bad"),
         ("oneof([positive, very_bad])", '{"X": "positive"}', "positive"),
@@ -143,3 +151,4 @@ def test_one_confident_call_stands_in_for_a_vote(sure, calls):
         engine = Engine(text="""p(X) :- @("'X'").""", model="any", base_url=server.url)
         assert engine.query("p(a)").usage.calls == calls
         assert engine.query("p(b)", logprobs=False).usage.calls == 3
+        assert engine.query("p(a)", logprobs=False).usage.calls == 3 - calls

@@ -76,6 +76,10 @@ def test_recursion_through_negation_is_an_error(load):
         load(""":- table p/0.  p :- \\+ p, @("x").""").query("p")
 
 
+def test_what_is_undefined_is_unknown(load):
+    assert load(":- table p/0, q/0.  p :- tnot(q).  q :- tnot(p).").query("p").status == "unknown"
+
+
 def test_a_moded_table_cannot_reach_an_oracle(load):
     with pytest.raises(SpecError, match="modes"):
         load(""":- table p(_, min).  p(X, 1) :- atom(X), @("'X'").""")

@@ -43,6 +43,10 @@ def model(request):
         "catch(commit, _, true)",
         "ignore(down)",
         "limit(1, pick(X))",
+        "distinct(K, ( K = a, pick(X) )), X == 2",
+        "\\+ catch(concurrent_forall(true, down), _, fail)",
+        "catch(first_solution(_, [yes], []), _, true)",
+        "format(atom(_), '~@', [ignore(down)])",
         "with_output_to(string(S), ignore(down))",
         "\\+ ( woken(X), X = 1 )",
         "catch(( woken(X), X = 1 ), _, true)",
@@ -104,6 +108,7 @@ def test_answers_before_the_stop_stand(load):
     [
         "\\+ no",
         "( no -> fail ; true )",
+        "catch(( no, _ is foo + 1 ; true ), _, fail)",
         "findall(x, no, [])",
         "( yes, assertz(log(x)), fail ; log(x) )",
         "( no, assertz(log(x)) ; \\+ log(x) )",

@@ -11,6 +11,7 @@ import cloudpickle
 import dask
 import pytest
 from distributed import Client, LocalCluster
+
 from loopback import Loopback, error
 from orlog import Prompt, Rejected, Solution, UsageError
 

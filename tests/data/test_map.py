@@ -11,6 +11,7 @@ import weakref
 
 import pandas
 import pytest
+
 from loopback import Loopback, question_of
 from orlog import DataError, Engine, ModelError, QueryError, UsageError
 from orlog.models.base import Reply
@@ -79,6 +80,21 @@ def test_every_kind_of_row_binds_the_goal(load, rows, inputs):
 def test_a_mistake_in_the_call_is_raised_at_once(load, goal, keywords, error, message):
     with pytest.raises(error, match=message):
         load(SPEC).map(goal, [{"n": 1}], **keywords)
+
+
+def test_a_variable_that_misses_its_column_does_not_pass_for_an_output(load):
+    engine = load("route(_, Tier, Team) :- ( Tier == gold -> Team = vip ; Team = other ).")
+    rows = [{"Body": "help", "Customer Tier": "gold"}]
+    (missed,) = engine.map("route(Body, Tier, Team)", rows)
+    assert missed.status == "unknown"
+    assert "Tier=Customer Tier" in missed.error
+    (named,) = engine.map("route(Body, Tier, Team)", rows, inputs="Body,Tier=Customer Tier")
+    assert named.found("Team") == ["vip"]
+
+
+def test_a_sample_runs_no_action(load):
+    with pytest.raises(UsageError, match="side effects"):
+        load("save(Id) :- action(Id, true, []).").map("save(Id)", [{"Id": 1}]).sample(1)
 
 
 def test_a_misspelt_goal_is_not_a_bad_row(load):

@@ -9,6 +9,7 @@ import pandas
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from orlog import DataError, OrlogError, SpecError, Term, UsageError
 from orlog.data.facts import row_facts
 

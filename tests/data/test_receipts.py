@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+
 from orlog import Engine
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "expenses"

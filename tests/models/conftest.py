@@ -3,6 +3,7 @@
 import contextlib
 
 import pytest
+
 from loopback import Loopback
 from orlog.models.base import Request
 from orlog.models.pacing import Patience

@@ -3,6 +3,7 @@
 import traceback
 
 import pytest
+
 from loopback import error, in_turn
 from orlog.errors import ModelError, UsageError
 from orlog.models import open_model

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
+
 from loopback import HANG, in_turn, question_of, separate_process
 from orlog.models import open_model
 

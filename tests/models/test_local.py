@@ -9,6 +9,7 @@ import psutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from orlog.errors import ModelError, SetupError, UsageError
 from orlog.models import ollama, open_model
 from orlog.models.base import Outage

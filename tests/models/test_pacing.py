@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from email.utils import formatdate
 
 import pytest
+
 from loopback import HANG, Loopback, error, in_turn
 from orlog.errors import UsageError
 from orlog.models import open_model

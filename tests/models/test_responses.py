@@ -6,6 +6,7 @@ import math
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from loopback import FAULTS, Response, completion, error, in_turn
 from orlog.errors import ModelError
 from orlog.models.base import MAX_REPLY, Outage

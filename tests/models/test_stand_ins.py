@@ -4,6 +4,7 @@ import contextlib
 import itertools
 
 import pytest
+
 from loopback import Response, completion, error, question_of
 from orlog.models import open_model
 from orlog.models.base import Outage

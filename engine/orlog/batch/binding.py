@@ -10,6 +10,7 @@ from orlog.data.tables import Row, read_table
 from orlog.errors import DataError, UsageError
 from orlog.options import suggestion
 from orlog.spec import Spec
+from orlog.terms import Var
 from orlog.wire import encode, well_formed
 
 
@@ -51,6 +52,14 @@ class Binding:
         self.inputs = chosen
         """The column of each variable that has one."""
         self.outputs = [name for name in free if name not in chosen]
+        unused = [column for column in shown if column not in chosen.values()]
+        self._lookalikes = {
+            name: column
+            for name in self.outputs
+            for column in unused
+            if inputs is None
+            and (folded(name) in folded(column) or suggestion(folded(name), [folded(column)]))
+        }
         bound = {} if table.named else {column: name for name, column in chosen.items()}
         self.labels = {column: bound.get(column, column) for column in shown}
         """The columns that results carry. One that has no name is called after its variable."""
@@ -65,6 +74,15 @@ class Binding:
         if missing or all(isinstance(value, str) and not value for value in values.values()):
             raise DataError(f"{row.place} has no {', '.join(missing or self.inputs.values())}.")
         return {**self._fixed, **values}
+
+    def check(self, answers: Sequence[Mapping[str, Any]]) -> None:
+        """Raise `DataError` if a variable that no answer binds looks meant for a column."""
+        for name, column in self._lookalikes.items():
+            if answers and all(isinstance(answer.get(name), Var) for answer in answers):
+                raise DataError(
+                    f"Nothing binds {name}. If it is the column {column}, say so in inputs "
+                    f"(--inputs '{name}={column}'); if it is an output, name the inputs."
+                )
 
 
 def _pairs(inputs: Any) -> list[tuple[str, str]]:

@@ -34,7 +34,9 @@ class RowResult(Result):
 
     @property
     def reason(self) -> str | None:
-        """Why the row is unknown, or why it may have more answers."""
+        """Why the row is unknown or may have more answers, or what a false row assumes."""
+        if self.status == "false":
+            return "; ".join(self.caveats()[:_MOST_REASONS]) or None
         reasons = [
             f"{shortened(each.goal)}: {each.reason}" for each in self.unknowns[:_MOST_REASONS]
         ]

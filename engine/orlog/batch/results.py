@@ -54,6 +54,7 @@ class Results(Iterator[RowResult]):
 
     def __init__(self, runner: Runner) -> None:
         self._runner, self._table = runner, runner.binding.table
+        self.outputs = runner.binding.outputs
         self.inputs = runner.binding.inputs
         """The column that binds each variable."""
         self.length = self._table.length
@@ -119,6 +120,11 @@ class Results(Iterator[RowResult]):
             raise UsageError(f"A sample is 1 row or more, not {size!r}.")
         if self.length is None:
             raise UsageError("An iterator cannot be sampled. Give a list, a file or a DataFrame.")
+        with self._runner.session.lock:
+            if self._runner.session.spec.call(["acts", self._runner.binding.goal]):
+                raise UsageError(
+                    "This goal has side effects, which a sample would run. Sample a goal that only asks."
+                )
         # With a fixed seed, a second sample would find its rows in the ledger, and project nothing.
         picked = set(random.sample(range(self.length), min(size, self.length)))
         rows = [row for place, row in enumerate(self._table.rows()) if place in picked]

@@ -119,6 +119,7 @@ class Runner:
         self.allowance.begin()
         try:
             result = solve(oracles, binding.goal, binding.values(row))
+            binding.check(result.answers)
         except (DataError, QueryError) as fault:
             if _is_misspelt(binding.goal, fault):
                 raise

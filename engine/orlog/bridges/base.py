@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from orlog.errors import Rejected
 from orlog.grades import ASSUMED
-from orlog.kinds import BadOption
+from orlog.kinds import NONE, BadOption
 from orlog.prompt import Prompt
 from orlog.question import Oracle, Question, unifiable
 from orlog.terms import Term, Value, Var, prolog_text
@@ -32,6 +34,17 @@ class Candidate:
 
 
 NO_VALUE = Candidate([], [None])
+
+
+def no_value(oracle: Oracle, said: str | None) -> Candidate:
+    """Return what a reply of "none" votes for. It may be a value: a label, or that of an `optional`."""
+    if len(oracle.types) == 1:
+        (declared,), (kind,) = oracle.types.values(), oracle.kinds.values()
+        if kind.labels or getattr(declared, "name", None) == "optional":
+            with contextlib.suppress(Rejected):
+                value = kind.read(said or NONE)
+                return Candidate([[value]], [oracle.vote_key(value)])
+    return NO_VALUE
 
 
 class Bridge(Protocol):

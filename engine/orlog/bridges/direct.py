@@ -8,13 +8,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from orlog.bridges.base import NO_VALUE, Candidate, Example, own_examples
+from orlog.bridges.base import NO_VALUE, Candidate, Example, no_value, own_examples
 from orlog.errors import Rejected
 from orlog.grades import ASSUMED
-from orlog.kinds import NONE, Kind, list_of, says_none, vote_key
+from orlog.kinds import NONE, Kind, list_of, says_none
 from orlog.prompt import Prompt
 from orlog.question import Oracle, Question
-from orlog.replies import json_value, payload
+from orlog.replies import json_value, payload, prolog_value
 from orlog.scalars import read_truth
 from orlog.terms import Value, plain_text
 from orlog.wording import block, worded
@@ -44,6 +44,8 @@ _RECORD_EXAMPLES = (
     ),
 )
 _YES, _NO = Candidate([[]], [True]), Candidate([], [False])
+_ANSWER_KEYS = {"answer", "result", "value", "verdict", "reply", "response", "truth", "holds"}
+_QUOTED_ATOM = re.compile(r"'([^'\\\n]|''|\\.)*'\.?")
 _MOST_LABELS = 12
 
 
@@ -106,7 +108,7 @@ class Judgement(Direct):
 
     def _read(self, reply: str) -> Candidate:
         data = json_value(payload(reply))
-        if isinstance(data, dict) and len(data) == 1:
+        if isinstance(data, dict) and len(data) == 1 and _fields(data).keys() <= _ANSWER_KEYS:
             (data,) = data.values()
         return _YES if read_truth(data) == "true" else _NO
 
@@ -173,28 +175,25 @@ class Values(Direct):
         data = self._unwrapped(text)
         if self.many:
             return self._list(data)
-        if says_none(data) and not self._takes_none(data):
-            return NO_VALUE
+        if says_none(data):
+            return no_value(self.oracle, data)
         row = self._row(data)
-        return Candidate([row], list(map(vote_key, row)), partial=not self.votable)
+        return Candidate([row], list(map(self.oracle.vote_key, row)), partial=not self.votable)
 
     def _unwrapped(self, text: str) -> Any:
         data = json_value(text)
         if not self.only:
             return data
         (name,) = self.kinds
-        if isinstance(data, dict) and name.casefold() in (fields := _fields(data)):
+        prose = self.oracle.types[name] in ("text", "string") and not self.many
+        fields = _fields(data) if isinstance(data, dict) else {}
+        if name.casefold() in fields and not (prose and len(fields) > 1):
             return fields[name.casefold()]
-        if self.oracle.types[name] in ("text", "string") and not self.many:
+        if ("''" in text[1:-1] or "\\" in text) and _QUOTED_ATOM.fullmatch(text):
+            return prolog_value(text)
+        if prose:
             return data if isinstance(data, str) else text
         return re.sub(rf"^{name} *[:=] *", "", data, flags=re.I) if isinstance(data, str) else data
-
-    def _takes_none(self, data: Any) -> bool:
-        """Tell whether `none` is itself a value here, as it is of an `optional`."""
-        declared = next(iter(self.oracle.types.values()))
-        return self.only is not None and (
-            NONE in self.only.labels or getattr(declared, "name", None) == "optional"
-        )
 
     def _row(self, data: Any) -> list[Value]:
         if self.only:

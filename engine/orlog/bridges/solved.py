@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from orlog.bridges.base import NO_VALUE, Candidate, Example, own_examples
+from orlog.bridges.base import Candidate, Example, no_value, own_examples
 from orlog.errors import Rejected
 from orlog.grades import RANK
-from orlog.kinds import BadOption, says_none, vote_key
+from orlog.kinds import BadOption, says_none
 from orlog.prompt import Prompt
 from orlog.question import Oracle, Question
 from orlog.replies import json_value, payload
@@ -80,7 +80,7 @@ class Solved:
             ):
                 source = inner
         if self.oracle.types and says_none(source):
-            return NO_VALUE
+            return no_value(self.oracle, source)
         key = (source, repr(question.wire))
         if key not in self._solved:
             if len(self._solved) >= 256:
@@ -92,7 +92,10 @@ class Solved:
 
     def _candidate(self, source: str, solution: Solution) -> Candidate:
         rows = None if solution.rows is None else [self._typed(row) for row in solution.rows]
-        key = ("solved", solution.key or (None if rows is None else vote_key(list(rows))))
+        key = (
+            "solved",
+            solution.key or (None if rows is None else self.oracle.vote_key(list(rows))),
+        )
         weight, evidence = solution.weight, solution.evidence
         return Candidate(rows, [key], self.grade, weight, source, evidence, solution.one_of_many)
 

@@ -28,6 +28,11 @@ def command(spec: str, **options: Any) -> None:
     for row in rows:
         click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
     for row, oracle in zip(rows, engine.oracles, strict=True):
+        if not oracle.names and not oracle.site.predicate.endswith("/0"):
+            click.echo(
+                f"warning: {row[0]}: this oracle sees no variable, so every call gets one answer.",
+                err=True,
+            )
         for name in re.findall(r"'([A-Z]\w*)'", str(oracle.text)):
             if name not in oracle.names:
                 click.echo(
@@ -41,4 +46,4 @@ def command(spec: str, **options: Any) -> None:
             + suggestion(missing, known),
             err=True,
         )
-    click.echo(f"{spec} loads: {len(known)} predicates, {len(rows)} oracles.")
+    click.echo(f"{spec} loads. Predicates: {len(known)}. Oracles: {len(rows)}.")

@@ -86,7 +86,8 @@ def command(
         engine = open_engine(spec, progress=False, **options)
         results = engine.map(goal, rows, inputs=",".join(inputs) or None, **keywords)
         bound = (f"{name} to the column {column}" for name, column in results.inputs.items())
-        click.echo(f"Bound {', '.join(bound) or 'nothing'}.", err=True)
+        outputs = f" Left as outputs: {', '.join(results.outputs)}." * bool(results.outputs)
+        click.echo(f"Bound {', '.join(bound) or 'nothing'}.{outputs}", err=True)
         if sample:
             click.echo(results.sample(sample), stdout)
             return 0

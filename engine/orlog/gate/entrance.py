@@ -16,7 +16,7 @@ from orlog.errors import QueryError, SpecError, UsageError
 from orlog.gate.comparison import Comparison, Counterexample
 from orlog.gate.goals import read_goal
 from orlog.gate.prover import attempt
-from orlog.gate.scratch import ScratchSession, recorded_roster
+from orlog.gate.scratch import ScratchSession
 from orlog.gate.shapes import general_goal, name_of
 from orlog.gate.tally import behaviour_digest, counted
 from orlog.gate.testing import Testing
@@ -59,7 +59,7 @@ def compare(
             unnamed = not ask and keywords.keys().isdisjoint(("model", "models", "base_url"))
             parent, keywords = stack.enter_context(Engine(parent, **keywords)), {}
             if unnamed:
-                parent.session.roster = recorded_roster(parent.session)
+                parent.session.use_recorded_model()
         options, lender = _options(parent, keywords, ask=ask), parent.session
         stack.enter_context(lender.lock)
         if lender.closed:

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from orlog.ledger.database import Database
-from orlog.ledger.store import TRANSIENT, Entry, Store
-from orlog.models.base import Outage, Reply, Request
-from orlog.models.roster import Roster
+from orlog.ledger.store import Entry, Store
+from orlog.models.base import Reply
 from orlog.session import Session
 from orlog.spec import Spec
 from orlog.worker.process import Handler, Message
@@ -73,28 +71,3 @@ class ScratchSession(Session):
     def close(self) -> None:
         self.spec.close()
         self.store.database.close()
-
-
-@dataclass(frozen=True, slots=True)
-class _Recorded:
-    """Stands for a model of which only the ledger's record is needed."""
-
-    model_id: str
-    gives_logprobs: bool
-
-    def __call__(self, request: Request) -> str:
-        raise Outage("only its recorded replies are at hand")
-
-
-def recorded_roster(session: Session) -> Roster:
-    """Return a roster whose default is the model with the most questions in the ledger."""
-    database = session.store.database
-    for (model,) in database.rows("SELECT model FROM questions GROUP BY 1 ORDER BY count(*) DESC"):
-        if TRANSIENT not in model:
-            scored = database.rows(
-                "SELECT 1 FROM questions JOIN samples ON question = id"
-                " WHERE model = ? AND logprobs IS NOT NULL LIMIT 1",
-                (model,),
-            )
-            return Roster(_Recorded(model, bool(scored)), {}, None)
-    return session.roster

@@ -68,7 +68,7 @@ class Tally:
             verdict = "unknown"
         else:
             verdict = "tested"
-            reason = f"the child gives the parent's answers on {counted(self.agreed, 'goal')}."
+            reason = f"the child gives the parent's answers on {counted(self.agreed, 'goal')}, with the facts now loaded."
             reason += f" It contradicts {share}, within the tolerance." * bool(differing)
         reason = " ".join([reason, *self.notes])
         return Comparison(verdict, reason, self.agreed, None, doubt, differing, behaviour)

@@ -7,7 +7,7 @@ from typing import Any
 
 from orlog.errors import UsageError
 from orlog.models import local_name, open_model
-from orlog.models.base import Model
+from orlog.models.base import Model, Outage, Request
 from orlog.models.function import FunctionModel
 
 
@@ -33,6 +33,17 @@ class Roster:
     def cascade(self, stages: Sequence[Sequence[str]]) -> list[list[Model]]:
         """Return the models of an oracle's `model` option, or else the engine's."""
         return [list(map(self._model, stage)) for stage in stages or [[m] for m in self._default]]
+
+    def stand_in(self, model_id: str) -> None:
+        """Make the default a model of which there is only the ledger's record."""
+
+        def recorded(request: Request) -> str:
+            raise Outage(
+                f"only the recorded replies of {model_id} are at hand: name it as the model"
+            )
+
+        vars(recorded)["model_id"] = model_id
+        self._default = [recorded]
 
     def close(self) -> None:
         for model in self._open.values():

@@ -102,6 +102,8 @@ class ServerSession:
         # Each of a temperature, a seed, `n`, a schema and a token cap is refused, ignored or
         # harmful on some server, so none is sent.
         body: dict[str, Any] = {"model": self._model, "messages": [*map(dict, request.messages)]}
+        # Some gateways replay the reply to an identical request, which would let one sample win.
+        body["messages"][-1]["content"] += " " * request.index
         if logprobs:
             body |= {"logprobs": True, "top_logprobs": TOP_LOGPROBS}
         try:
