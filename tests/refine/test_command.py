@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+
 from orlog import Engine, UsageError
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "returns"

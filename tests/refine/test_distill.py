@@ -1,6 +1,7 @@
 import random
 
 import pytest
+
 from orlog import Engine, Term
 from orlog.refine.features import Feature
 from orlog.refine.search import search

@@ -1,4 +1,5 @@
 import pytest
+
 from orlog import OrlogError, UsageError
 from orlog.refine.document import read_document
 

@@ -1,6 +1,7 @@
 import re
 
 import pytest
+
 from orlog import Engine, Rejected, compare
 from orlog.clauses import parse_clauses
 from orlog.refine.candidates import check_candidate
