@@ -16,10 +16,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from orlog import Engine, OrlogError, Request, compare
-from orlog.testing import noisy
 from rich.console import Console
 from rich.table import Table
+
+from orlog import Engine, OrlogError, Request, compare
+from orlog.testing import noisy
 
 HERE = Path(__file__).resolve().parent
 EXAMPLES = HERE.parent / "examples"

@@ -93,9 +93,10 @@ DSPY_YES = '{"is_animal": true}'
 
 def compare(dspy_python: str | None, repeats: int) -> None:
     sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-    from loopback import separate_process
     from rich.console import Console
     from rich.table import Table
+
+    from loopback import separate_process
 
     rows = [("bare", 1000), ("orlog", 1000), ("orlog", 10_000)]
     rows += [("dspy", 1000)] if dspy_python else []

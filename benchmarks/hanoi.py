@@ -16,8 +16,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-import orlog
 import psutil
+
+import orlog
 
 ROOT = Path(__file__).parents[1]
 RELIABILITY = 0.95
@@ -121,8 +122,9 @@ def cpu_seconds() -> float:
 async def sdk_call_seconds(calls: int = 2_000) -> float:
     """Return the CPU time of one call through the openai SDK, to a server in another process."""
     sys.path.insert(0, str(ROOT / "tests"))
-    from loopback import separate_process
     from openai import AsyncOpenAI
+
+    from loopback import separate_process
 
     messages = [{"role": "user", "content": "What is the next move?"}]
     with separate_process() as url:

@@ -3,6 +3,7 @@
 import argparse
 
 import psutil
+
 from orlog import Engine
 
 SPEC = """

@@ -16,6 +16,7 @@ import time
 from pathlib import Path
 
 import psutil
+
 from orlog import Engine
 
 SPEC = """

@@ -5,6 +5,7 @@ import subprocess
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from orlog.clauses import Clause, check_clauses, parse_clauses
 from orlog.errors import Rejected
 from orlog.terms import String, Term, Var

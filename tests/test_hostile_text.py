@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+
 from loopback import Loopback, question_of
 
 RECEIPTS = [

@@ -57,8 +57,8 @@ class Actions:
         if action.grade < RANK[oracles.options.require]:
             return self._blocked(key, f"its result is only {GRADES[action.grade]}")
         reason = None if action.grade == DERIVED else "its goal used an oracle's answer"
-        event = oracles.trace.add(Event("action", ["action", key], action.grade, reason))
-        return [action.state, event, action.result]
+        event = Event("action", ["action", key], action.grade, reason, {"truth": action.state == "done"})
+        return [action.state, oracles.trace.add(event), action.result]
 
     def acted(self, key: Wire, truth: str, goal: Wire, undos: Wire, since: int) -> Message:
         """Journal the result of an action whose goal began after the event `since`."""
@@ -69,7 +69,7 @@ class Actions:
         )
         self._journal.record(key, state, goal, grade, undos[1] if len(undos) > 1 else None)
         self._journal.release()
-        return [trace.add(Event("action", ["action", key]))]
+        return [trace.add(Event("action", ["action", key], certificate={"truth": state == "done"}))]
 
     def any_since(self, events: int) -> bool:
         """Tell whether the run first met some action after that many events."""

@@ -6,9 +6,9 @@ import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from orlog.files import shown_path
 from orlog.pipeline import Row, Verdict
 from orlog.question import Question
-from orlog.spec import shown_path
 from orlog.terms import Term, Value
 from orlog.wire import Wire, encode
 

@@ -28,6 +28,7 @@ from orlog.wire import encode
 if TYPE_CHECKING:
     from orlog.audit import Audit
     from orlog.batch.results import Results
+    from orlog.refine import Refinement
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -197,7 +198,7 @@ class Engine:
 
         return map_rows(self, goal, rows, **keywords)
 
-    def refine(self, step: str | None = None, /, **keywords: Any) -> Any:
+    def refine(self, step: str | None = None, /, **keywords: Any) -> Refinement:
         """Compile the spec into a more precise one. See docs/refinement.md."""
         from orlog.refine import refine
 

@@ -135,7 +135,8 @@ def claim_proof(claim: Claim) -> Proof:
             f"{'confirmed' if claim.truth else 'denied'}{who}, {certificate['time'][:10]}{remark}"
         )
     elif claim.grade == "derived":
-        proof.note = f"no call needed. {why}" if (why := certificate.get("refuted")) else "done"
+        acted = "done" if claim.truth else "it failed; forget it to run it again"
+        proof.note = f"no call needed. {why}" if (why := certificate.get("refuted")) else acted
     else:
         proof.note = f"{claim.grade}: {_basis(claim)}"
     if certificate.get("source") is not None:

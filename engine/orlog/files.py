@@ -1,4 +1,4 @@
-"""Where orlog's own files are."""
+"""Where orlog's own files are, and how a path is shown."""
 
 from pathlib import Path
 
@@ -15,3 +15,9 @@ def cache_folder() -> Path:
     from platformdirs import user_cache_path
 
     return user_cache_path("orlog", ensure_exists=True)
+
+
+def shown_path(file: str) -> str:
+    """Return a path as short as it can be from here."""
+    path = Path(file)
+    return str(path.relative_to(Path.cwd())) if path.is_relative_to(Path.cwd()) else file

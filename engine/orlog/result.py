@@ -5,10 +5,8 @@ from __future__ import annotations
 import dataclasses
 import datetime
 import itertools
-import math
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -18,7 +16,7 @@ from orlog.errors import UndecidedError, UsageError
 from orlog.explain import Explainer, shortened
 from orlog.grades import ASSUMED, DERIVED, GRADES, RANK, Grade
 from orlog.proof import Proof, printable
-from orlog.terms import Term, Value, Var, plain_text, prolog_text
+from orlog.terms import Term, Value, Var, json_data
 from orlog.trace import Intervals, Trace
 from orlog.wire import Wire, decode
 
@@ -255,24 +253,6 @@ class Text(str):
 
     def __repr__(self) -> str:
         return str.__str__(self)
-
-
-def json_data(value: Value) -> Any:
-    """Return a value as JSON holds it. A term is its Prolog text, and so is a number like 1r3."""
-    match value:
-        case list():
-            return list(map(json_data, value))
-        case Fraction() if abs(value) < 1e15 and Fraction(repr(float(value))) == value:
-            return float(value)
-        case Fraction():
-            return plain_text(value)
-        case float() if not math.isfinite(value):
-            return prolog_text(value)
-        case int() if value.bit_length() > 14_000:
-            return prolog_text(value)
-        case Term() | Var():
-            return str(value)
-    return value
 
 
 def _constraint(goal: Value, nested: bool = False) -> str:

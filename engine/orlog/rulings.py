@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from orlog.claim import Claim
-from orlog.errors import QueryError, UsageError
-from orlog.ledger.matching import Rulings, covers, has_variable
+from orlog.errors import QueryError, Rejected, UsageError
+from orlog.kinds import kind_of
+from orlog.ledger.matching import Rulings, covers
 from orlog.ledger.views import Record
 from orlog.options import suggestion
-from orlog.question import Question, unifiable
+from orlog.question import Question, has_variable, substituted, unifiable
 from orlog.session import Session
-from orlog.terms import Term, Value, prolog_text
+from orlog.terms import Term, Value, Var, prolog_text
 from orlog.wire import Wire, decode, encode, well_formed
 
 
@@ -31,6 +33,27 @@ def read_claim(session: Session, goal: str | Term | Claim, bindings: Mapping[str
         raise UsageError(
             f"{name} reaches no oracle, so there is nothing to rule on.{suggestion(name, known)}"
         )
+    return _typed(session, claim)
+
+
+def _typed(session: Session, claim: Value) -> Value:
+    """Read the outputs in `claim` by their types, as a model's reply would be."""
+    problem = None
+    for oracle in session.spec.oracles:
+        values: dict[str, Value] = {}
+        if oracle.site.fallback and unifiable(oracle.site.head, claim, values):
+            try:
+                for name, declared in oracle.types.items():
+                    given = values.get(name, Var(name))
+                    if declared != "any" and not has_variable([declared, given]):
+                        values[name] = kind_of(declared, Path(oracle.site.file).parent).read(given)
+            except Rejected as rejection:
+                problem = problem or f"In {prolog_text(claim)}, {name}: {rejection}"
+            else:
+                typed = substituted(oracle.site.head, values)
+                return claim if has_variable(typed) and not has_variable(claim) else typed
+    if problem:
+        raise UsageError(problem)
     return claim
 
 

@@ -12,8 +12,9 @@ from typing import Any
 from orlog.budget import Usage
 from orlog.claim import Claim
 from orlog.ledger.journal import Journal
-from orlog.ledger.store import TRANSIENT, Store
+from orlog.ledger.store import Store
 from orlog.ledger.views import Ledger, Record
+from orlog.models.base import TRANSIENT
 from orlog.models.roster import Roster
 from orlog.solvers.base import Solver
 from orlog.spec import Spec
@@ -52,9 +53,10 @@ class Session:
             f"SELECT model FROM {recent} GROUP BY 1 ORDER BY count(*) DESC"
         )
         answered = [model for (model,) in rows]
+        own = {model.id for (model,) in self.roster.cascade(())} | self.roster.ids
         lasting = [model for model in answered if TRANSIENT not in model]
-        if lasting and not any(model.id in answered for (model,) in self.roster.cascade(())):
-            self.roster.stand_in(lasting[0])
+        if lasting and own.isdisjoint(answered):
+            self.roster = self.roster.with_stand_in(lasting[0])
             self.spec.knows = None
 
     def refresh(self) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from orlog.errors import OrlogError, QueryError, Rejected, SpecError
+from orlog.files import shown_path
 from orlog.grades import Grade
 from orlog.kinds import BadOption, kind_of
 from orlog.options import suggestion
@@ -230,12 +231,6 @@ class Spec:
                 raise self.placed(
                     SpecError, text, oracle.site.file, oracle.site.line, "backtrack_to"
                 )
-
-
-def shown_path(file: str) -> str:
-    """Return a path as short as it can be from here."""
-    path = Path(file)
-    return str(path.relative_to(Path.cwd())) if path.is_relative_to(Path.cwd()) else file
 
 
 def _placed(text: str, name: str, source: str, line: int, column: int, culprit: str) -> str:

@@ -132,3 +132,21 @@ def _float_text(value: float) -> str:
         return {"inf": "1.0Inf", "-inf": "-1.0Inf", "nan": "1.5NaN"}[repr(value)]
     text = repr(value)
     return text if "." in text else text.replace("e", ".0e")
+
+
+def json_data(value: Value) -> Any:
+    """Return a value as JSON holds it. A term is its Prolog text, and so is a number like 1r3."""
+    match value:
+        case list():
+            return list(map(json_data, value))
+        case Fraction() if abs(value) < 1e15 and Fraction(repr(float(value))) == value:
+            return float(value)
+        case Fraction():
+            return plain_text(value)
+        case float() if not math.isfinite(value):
+            return prolog_text(value)
+        case int() if value.bit_length() > 14_000:
+            return prolog_text(value)
+        case Term() | Var():
+            return str(value)
+    return value

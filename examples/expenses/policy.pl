@@ -9,7 +9,13 @@ limit(travel, 250).
 
 kind(Receipt, Kind) :-
     @("'Kind' is the type of expense in 'Receipt'",
-      [Kind : oneof([meal, lodging, travel, shopping])]).
+      [ Kind : oneof([meal, lodging, travel, shopping]),
+        examples([ kind('Flight to Lisbon 164', travel),
+                   kind('Sunglasses 40 and a novel 12', shopping),
+                   kind('Guest house, 1 night 75', lodging),
+                   kind('Sandwich 6.50 and juice 3', meal),
+                   kind('Bluetooth speaker 85', shopping) ])
+      ]).
 
 total(Receipt, Amount) :-
     @("'Amount' is the total cost in 'Receipt'", [Amount : number, solver(arithmetic)]).

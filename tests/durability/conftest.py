@@ -3,6 +3,7 @@ import io
 import sqlite3
 
 import pytest
+
 from orlog import Engine
 from orlog.cli import main
 from orlog.testing import scripted

@@ -1,6 +1,7 @@
 """`orlog audit` re-checks every committed fact, and names any that fails."""
 
 import pytest
+
 from orlog import LedgerError
 
 SPEC = """

@@ -10,10 +10,11 @@ import sys
 import time
 from pathlib import Path
 
-import orlog as library
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
+import orlog as library
 from orlog.trace import Event, Trace
 
 ROOT = Path(__file__).parents[2]

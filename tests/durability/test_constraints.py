@@ -3,6 +3,7 @@
 import random
 
 import pytest
+
 from orlog import SpecError
 
 ORACLES = """

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+
 from orlog import LedgerError
 
 HERE = Path(__file__).parent

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+
 from orlog import Engine
 from orlog.recovery import MOST_BACKTRACKS
 

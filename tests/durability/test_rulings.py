@@ -1,6 +1,7 @@
 """Confirm, deny and forget, and the ways in which a person is asked."""
 
 import pytest
+
 from orlog import UsageError
 
 SPEC = r"""

@@ -1,6 +1,7 @@
 import contextlib
 
 import pytest
+
 from orlog import Engine, compare
 
 

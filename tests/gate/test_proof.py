@@ -4,6 +4,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
+
 from orlog import Engine
 from orlog.gate.prover import attempt
 from orlog.gate.scratch import ScratchSession

@@ -5,6 +5,7 @@ import sys
 from fractions import Fraction
 
 import pytest
+
 from orlog.errors import Rejected, SpecError
 from orlog.solvers.arithmetic import SOLVER
 from orlog.solvers.arithmetic.quantities import numbers_in

@@ -4,6 +4,7 @@ import re
 from fractions import Fraction
 
 import pytest
+
 from orlog.errors import Rejected, SpecError
 from orlog.solvers.base import Task
 from orlog.solvers.constraints import SOLVER

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
+
 from orlog.errors import Rejected
 from orlog.solvers import builtin_solver
 from orlog.solvers.base import Solution, Task

@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 import pytest
+
 from orlog.errors import Rejected
 from orlog.solvers.isolated import MAX_MEMORY, GaveUp, TimedOut, isolated
 from orlog.solvers.syntax import parse

@@ -3,6 +3,7 @@ import random
 import re
 
 import pytest
+
 from orlog.errors import Rejected, SpecError
 from orlog.solvers.base import Solution, Task
 from orlog.solvers.isolated import TimedOut

@@ -5,6 +5,7 @@ import random
 from pathlib import Path
 
 import pytest
+
 from orlog.errors import DataError, Rejected, SetupError, SpecError
 from orlog.solvers.base import Solution, Task
 from orlog.solvers.isolated import GaveUp

@@ -4,6 +4,7 @@ import socket
 from pathlib import Path
 
 import pytest
+
 from orlog.errors import DataError, Rejected, SetupError
 from orlog.solvers.python_tests import MAX_FEEDBACK, python_passes
 from orlog.terms import Term

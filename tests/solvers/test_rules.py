@@ -5,6 +5,7 @@ import threading
 from dataclasses import dataclass, field, replace
 
 import pytest
+
 from orlog.errors import Rejected, SpecError
 from orlog.solvers.base import Solution, Task
 from orlog.solvers.isolated import GaveUp

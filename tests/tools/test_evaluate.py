@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from loopback import Loopback
 from orlog import OrlogError, Request
 from orlog.evaluate import evaluate

@@ -10,6 +10,7 @@ import pexpect
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from loopback import HANG, Loopback, in_turn, question_of
 from orlog import Engine
 from orlog.repl import syntax

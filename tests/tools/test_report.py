@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+
 from orlog import Engine, OrlogError
 from orlog.report import report_html, write_report
 

@@ -29,8 +29,17 @@ _JUDGE_EXAMPLES = (
 )
 _FILL = f"Reply with only the value that is asked for, or none if no value fits. {_DATA}"
 _FILL_EXAMPLES = (
-    ('Mood is the mood of "What a lovely day!"\nMood is one of: angry, happy, sad', "happy"),
+    ("Town is the largest city of Japan\nTown is a word or a short phrase, in lower case", "tokyo"),
     ("Legs is how many legs a spider has\nLegs is a whole number", "8"),
+)
+_LABEL_EXAMPLES = (
+    ('Mood is the mood of "What a lovely day!"\nMood is one of: angry, happy, sad', "happy"),
+    (
+        'Section is the shop section for "a box of nails"\n'
+        "Section is one of: bakery, clothes, toys, hardware",
+        "hardware",
+    ),
+    ('Topic is the topic of "The striker scored twice"\nTopic is one of: sport, money, weather', "sport"),
 )
 _RECORD = (
     "Reply with a line `Name: value` for each value that is asked for, "
@@ -132,11 +141,13 @@ class Values(Direct):
             )
 
     def prompt(self, question: Question, index: int) -> Prompt:
-        instructions, examples = (
-            (_FILL, _FILL_EXAMPLES) if self.only else (_RECORD, _RECORD_EXAMPLES)
-        )
+        examples: Sequence[tuple[str, str]]
         if self.many or not self.votable:
-            instructions, examples = _FILL, ()  # type: ignore[assignment]
+            instructions, examples = _FILL, ()
+        elif self.only:
+            instructions, examples = _FILL, _LABEL_EXAMPLES if self.only.labels else _FILL_EXAMPLES
+        else:
+            instructions, examples = _RECORD, _RECORD_EXAMPLES
         text = self._ask(question.inputs, index)
         return Prompt(instructions, self.examples or examples, text, self.room, self.pattern)
 

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from orlog.cli.shared import engine_options, open_engine
+from orlog.files import shown_path
 from orlog.options import suggestion
-from orlog.spec import shown_path
 
 
 @click.command("check")

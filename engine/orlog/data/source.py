@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from orlog.data.reading import how_to_give
 from orlog.errors import DataError
-from orlog.spec import shown_path
+from orlog.files import shown_path
 
 
 class Record(NamedTuple):

@@ -14,8 +14,7 @@ from typing import Any, TextIO
 
 from orlog.data.cells import meanings
 from orlog.errors import DataError, UsageError
-from orlog.result import json_data
-from orlog.terms import Var, plain_text
+from orlog.terms import Var, json_data, plain_text
 from orlog.wire import decode, encode
 
 _FORMATS = {".csv": ".csv", ".tsv": ".tsv", ".jsonl": ".jsonl", ".ndjson": ".jsonl"}

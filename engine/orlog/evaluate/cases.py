@@ -12,7 +12,8 @@ from orlog.data.reading import Reading, folded
 from orlog.data.tables import Row, Table, read_table
 from orlog.engine import Engine
 from orlog.errors import DataError, QueryError, UsageError
-from orlog.spec import Spec, shown_path
+from orlog.files import shown_path
+from orlog.spec import Spec
 from orlog.terms import Term, Var
 from orlog.wire import encode
 

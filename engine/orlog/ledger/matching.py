@@ -8,13 +8,9 @@ from functools import lru_cache
 
 from orlog.claim import Claim
 from orlog.ledger.store import to_json
-from orlog.question import Oracle, Question, unifiable
+from orlog.question import Oracle, Question, has_variable, unifiable
 from orlog.terms import Term, Value, Var
 from orlog.wire import encode
-
-
-def has_variable(value: Value) -> bool:
-    return _frozen(value) != value
 
 
 def covers(general: Value, goal: Value) -> bool:

@@ -18,9 +18,6 @@ from orlog.models.base import Reply
 from orlog.question import Oracle, Question
 from orlog.wire import Wire, encode, well_formed
 
-TRANSIENT = "function:"
-"""Starts the id of a model whose answers do not outlive its engine."""
-
 _encoder = msgspec.json.Encoder()
 
 

@@ -15,7 +15,8 @@ from orlog.claim import Claim, claims_of
 from orlog.grades import ASSUMED
 from orlog.ledger.journal import Journal, interrupted
 from orlog.ledger.matching import Rulings, inputs_named
-from orlog.ledger.store import TRANSIENT, Store, to_json
+from orlog.ledger.store import Store, to_json
+from orlog.models.base import TRANSIENT
 from orlog.question import Oracle, Question, unifiable
 from orlog.terms import Value
 from orlog.wire import decode

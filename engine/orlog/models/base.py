@@ -9,6 +9,9 @@ from typing import TYPE_CHECKING, Any, Protocol
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
+TRANSIENT = "function:"
+"""Starts the id of a model whose answers do not outlive its engine."""
+
 MAX_REPLY = 200_000
 """The longest reply that is read, in characters."""
 

@@ -10,8 +10,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from orlog.errors import OrlogError
-from orlog.ledger.store import TRANSIENT
-from orlog.models.base import MAX_REPLY, Outage, Reply, Request
+from orlog.models.base import MAX_REPLY, TRANSIENT, Outage, Reply, Request
 from orlog.terms import prolog_text
 from orlog.wire import decode, encode
 

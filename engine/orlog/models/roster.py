@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -34,8 +35,8 @@ class Roster:
         """Return the models of an oracle's `model` option, or else the engine's."""
         return [list(map(self._model, stage)) for stage in stages or [[m] for m in self._default]]
 
-    def stand_in(self, model_id: str) -> None:
-        """Make the default a model of which there is only the ledger's record."""
+    def with_stand_in(self, model_id: str) -> Roster:
+        """Return these models, with as the default one of which there is only the ledger's record."""
 
         def recorded(request: Request) -> str:
             raise Outage(
@@ -43,7 +44,9 @@ class Roster:
             )
 
         vars(recorded)["model_id"] = model_id
-        self._default = [recorded]
+        roster = copy.copy(self)
+        roster._default = [recorded]
+        return roster
 
     def close(self) -> None:
         for model in self._open.values():

@@ -15,10 +15,7 @@ from orlog.gate import compare
 from orlog.gate.scratch import ScratchStore
 from orlog.gate.tally import counted
 from orlog.ledger.journal import Journal
-from orlog.ledger.store import TRANSIENT
 from orlog.ledger.views import Ledger
-from orlog.models.base import Outage, Request
-from orlog.models.roster import Roster
 from orlog.options import Options
 from orlog.prompt import Prompt
 from orlog.query import running, solve
@@ -90,7 +87,7 @@ class Bench:
         session.store = ScratchStore(session.store)
         session.on_undecided, session.usage = None, Usage()
         if self.offline:
-            session.roster = _ledgers_roster(engine)
+            session.use_recorded_model()
         session.ledger = Ledger(session.store, session.lock, lambda: session.roster.ids)
         session.journal = Journal(session.store)
         self.queries = session.ledger.queries()[-_MOST_QUERIES:]
@@ -217,30 +214,3 @@ class Bench:
             "timeout": options.timeout and self.budget.seconds_left(),
         }
         return {name: max(value, 0) for name, value in left.items() if value is not None}
-
-
-class _Recorded:
-    """Stands for a model of which there is only the ledger."""
-
-    gives_logprobs = True
-
-    def __init__(self, model_id: str) -> None:
-        self.model_id = model_id
-
-    def __call__(self, request: Request) -> str:
-        raise Outage("the engine is offline")
-
-
-def _ledgers_roster(engine: Engine) -> Roster:
-    """Return the engine's models or, if none of them has answered, the one that answered most."""
-    roster = engine.session.roster
-    rows = engine.session.store.database.rows(
-        "SELECT model FROM questions GROUP BY model ORDER BY count(*) DESC, model"
-    )
-    answered = [model for (model,) in rows if TRANSIENT not in model or model in roster.ids]
-    own = {model.id for stage in roster.cascade(()) for model in stage} | roster.ids
-    return (
-        Roster(_Recorded(answered[0]), {}, None)
-        if answered and own.isdisjoint(answered)
-        else roster
-    )

@@ -29,6 +29,8 @@ class Search:
     def __init__(self, seconds: float, *, incremental: bool = True) -> None:
         # The incremental engine is quick over many checks, but weak on non-linear real arithmetic.
         self._solver = z3.SimpleSolver() if incremental else z3.Tactic("default").solver()
+        if incremental:  # By default Z3 gives up on a chain of more than about twenty rules.
+            self._solver.set("qi.eager_threshold", 300.0, "qi.lazy_threshold", 300.0)
         self._seconds = seconds
         self._deadline = time.monotonic() + seconds * _SHARE_OF_TIME
         self._timeout_set = -1.0
