@@ -19,7 +19,7 @@ from orlog.errors import Rejected
 from orlog.solvers import builtin_solver
 from orlog.solvers.base import Task
 from orlog.solvers.isolated import GaveUp, TimedOut
-from orlog.solvers.syntax import parse
+from orlog.syntax import parse
 from orlog.terms import Term, Var
 
 TESTS = Path(__file__).parents[1] / "tests"

@@ -52,7 +52,16 @@ def test_the_main_example_reaches_its_decisions_and_then_asks_nothing(tmp_path):
         for _ in range(2)
     )
     decisions = re.findall(r"(approve|over_limit|not_covered) +assumed", first)
-    expected = ["approve", "approve", "approve", "over_limit", "over_limit", "approve", "not_covered", "approve"]
+    expected = [
+        "approve",
+        "approve",
+        "approve",
+        "over_limit",
+        "over_limit",
+        "approve",
+        "not_covered",
+        "approve",
+    ]
     # A live model is sampled, so one slip is allowed.
     assert len(decisions) >= 7
     assert len(decisions) < 8 or sum(map(str.__eq__, decisions, expected)) >= 7

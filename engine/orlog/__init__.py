@@ -4,7 +4,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from orlog.claim import Claim as Claim
     from orlog.engine import Engine as Engine
     from orlog.errors import DataError as DataError
     from orlog.errors import LedgerError as LedgerError
@@ -22,8 +21,9 @@ if TYPE_CHECKING:
     from orlog.options import estimate as estimate
     from orlog.prompt import Prompt as Prompt
     from orlog.proof import Proof as Proof
-    from orlog.result import Answer as Answer
-    from orlog.result import Result as Result
+    from orlog.questions.claim import Claim as Claim
+    from orlog.running.result import Answer as Answer
+    from orlog.running.result import Result as Result
     from orlog.solvers.base import Solution as Solution
     from orlog.solvers.base import Solver as Solver
     from orlog.solvers.base import Task as Task
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 _MODULES = {
     name: module
     for module, names in {
-        "claim": "Claim",
+        "questions.claim": "Claim",
         "engine": "Engine",
         "gate": "compare Comparison",
         "errors": "OrlogError UsageError SpecError QueryError DataError ModelError LedgerError "
@@ -43,7 +43,7 @@ _MODULES = {
         "models.base": "Request",
         "prompt": "Prompt",
         "proof": "Proof",
-        "result": "Answer Result",
+        "running.result": "Answer Result",
         "solvers.base": "Solution Solver Task",
         "terms": "String Term Var",
         "options": "estimate",

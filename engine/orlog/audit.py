@@ -8,20 +8,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from orlog.asking import identity
-from orlog.bridges.solved import Solved
-from orlog.claim import Claim
+from orlog.asking.asker import identity
+from orlog.asking.bridges.solved import Solved
 from orlog.errors import Rejected
 from orlog.grades import ASSUMED
 from orlog.ledger.store import digest
 from orlog.options import Options
-from orlog.oracles import Oracles
 from orlog.proof import printable
-from orlog.query import running
-from orlog.question import Oracle, Question, unifiable
-from orlog.session import Session
+from orlog.questions.claim import Claim
+from orlog.questions.question import Oracle, Question, unifiable
+from orlog.running.oracles import Oracles
+from orlog.running.query import running
+from orlog.running.session import Session
+from orlog.running.spec import Spec, Written
 from orlog.solvers.base import Solution
-from orlog.spec import Spec, Written
 from orlog.terms import Term, Value, Var
 from orlog.wire import decode, encode
 

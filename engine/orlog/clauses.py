@@ -11,7 +11,7 @@ from functools import reduce
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from orlog.errors import Rejected
-from orlog.solvers.syntax import MAX_DEPTH, parse, rejection
+from orlog.syntax import MAX_DEPTH, parse, rejection
 from orlog.terms import String, Term, Value, Var, prolog_text
 
 if TYPE_CHECKING:

@@ -8,20 +8,20 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from orlog import rulings
-from orlog.budget import Usage
-from orlog.claim import Claim
+from orlog.asking.budget import Usage
 from orlog.errors import SpecError, UsageError
-from orlog.functions import relation
 from orlog.ledger.store import Store
 from orlog.ledger.views import Ledger
 from orlog.models.roster import Roster
 from orlog.options import Options
-from orlog.query import run_query
-from orlog.result import Result
-from orlog.session import Session
+from orlog.questions.claim import Claim
+from orlog.running import rulings
+from orlog.running.functions import relation
+from orlog.running.query import run_query
+from orlog.running.result import Result
+from orlog.running.session import Session
+from orlog.running.spec import Spec, Written
 from orlog.solvers.base import Solver
-from orlog.spec import Spec, Written
 from orlog.terms import Term
 from orlog.wire import encode
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from orlog.errors import UsageError
 from orlog.grades import GRADES, Grade
-from orlog.reliability import Estimate, cap_for, margin_for
+from orlog.voting.reliability import Estimate, cap_for, margin_for
 
 
 @dataclasses.dataclass(frozen=True, slots=True)

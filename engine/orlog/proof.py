@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from orlog.claim import Claim
+from orlog.questions.claim import Claim
 
 _MOST_CHILDREN = 24
 _MOST_LINES = 200

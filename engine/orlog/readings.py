@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from orlog.asking import Asker
-from orlog.bridges.base import Bridge
-from orlog.claim import Claim
+from orlog.asking.asker import Asker
+from orlog.asking.bridges.base import Bridge
+from orlog.asking.pipeline import Row, label
 from orlog.errors import Rejected
-from orlog.kinds import vote_key
 from orlog.ledger.views import Sample
 from orlog.models.base import Outage
 from orlog.options import Options
-from orlog.pipeline import Row, label
-from orlog.question import Question
-from orlog.session import Session
+from orlog.questions.claim import Claim
+from orlog.questions.kinds import vote_key
+from orlog.questions.question import Question
+from orlog.running.session import Session
 from orlog.terms import Term
 from orlog.wire import decode
 from orlog.worker.process import countdown

@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from orlog.audit import as_written
-from orlog.claim import Claim
-from orlog.explain import shortened
 from orlog.proof import printable
-from orlog.recovery import person_rows, person_truth
-from orlog.rulings import rule, rule_on_question
+from orlog.questions.claim import Claim
+from orlog.running.explain import shortened
+from orlog.running.recovery import person_rows, person_truth
+from orlog.running.rulings import rule, rule_on_question
 
 if TYPE_CHECKING:
     from orlog.engine import Engine

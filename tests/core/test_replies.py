@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from loopback import Loopback, completion
 from orlog import Engine, String, Term
-from orlog.vote import clear_leader
+from orlog.voting.vote import clear_leader
 
 DISCARDED = object()
 

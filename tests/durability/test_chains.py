@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import orlog as library
-from orlog.trace import Event, Trace
+from orlog.running.trace import Event, Trace
 
 ROOT = Path(__file__).parents[2]
 HANOI = runpy.run_path(str(ROOT / "benchmarks" / "hanoi.py"))
@@ -70,8 +70,8 @@ def test_a_trace_gives_back_the_events_that_it_moved_to_disk():
 
 
 def test_progress_shows_steps_calls_and_discards_and_then_clears(start, capsys, monkeypatch):
-    monkeypatch.setattr("orlog.progress._DELAY", 0)
-    monkeypatch.setattr("orlog.progress._INTERVAL", 0)
+    monkeypatch.setattr("orlog.running.progress._DELAY", 0)
+    monkeypatch.setattr("orlog.running.progress._INTERVAL", 0)
     spec = CHAIN.replace(" OPTION", ", verify(M =:= N + 1)")
     start(spec, ["", successor], progress=True).query("chain(0, 4)")
     *_, last, blank, _ = filter(None, f"{capsys.readouterr().err}end".split("\r"))

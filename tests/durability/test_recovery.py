@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from orlog import Engine
-from orlog.recovery import MOST_BACKTRACKS
+from orlog.running.recovery import MOST_BACKTRACKS
 
 SPEC = r"""
 :- dynamic picked/1.

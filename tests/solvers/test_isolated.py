@@ -10,7 +10,7 @@ import pytest
 
 from orlog.errors import Rejected
 from orlog.solvers.isolated import MAX_MEMORY, GaveUp, TimedOut, isolated
-from orlog.solvers.syntax import parse
+from orlog.syntax import parse
 
 
 def ends_soon(pid: int) -> bool:

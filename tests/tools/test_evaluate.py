@@ -13,8 +13,8 @@ from loopback import Loopback
 from orlog import OrlogError, Request
 from orlog.evaluate import evaluate
 from orlog.evaluate.scores import interval
-from orlog.reliability import margin_for
 from orlog.testing import noisy, scripted
+from orlog.voting.reliability import margin_for
 
 SPEC = """\
 is_a(Item, Category) :- @("'Item' is a kind of 'Category'").

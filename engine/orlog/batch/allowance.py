@@ -6,7 +6,7 @@ import dataclasses
 import time
 from collections.abc import Iterable
 
-from orlog.budget import Budget, Spent, Usage
+from orlog.asking.budget import Budget, Spent, Usage
 from orlog.ledger.store import Entry
 from orlog.models.base import Reply
 from orlog.options import Options

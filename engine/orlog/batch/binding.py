@@ -9,7 +9,7 @@ from orlog.data.reading import Reading, folded
 from orlog.data.tables import Row, read_table
 from orlog.errors import DataError, UsageError
 from orlog.options import suggestion
-from orlog.spec import Spec
+from orlog.running.spec import Spec
 from orlog.terms import Var
 from orlog.wire import encode, well_formed
 

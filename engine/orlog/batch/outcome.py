@@ -7,9 +7,9 @@ from typing import Any
 
 from orlog.data.tables import Row
 from orlog.data.writing import json_cell
-from orlog.explain import shortened
 from orlog.proof import printable
-from orlog.result import Result
+from orlog.running.explain import shortened
+from orlog.running.result import Result
 
 VERDICT_COLUMNS = ("status", "grade", "reason")
 

@@ -13,14 +13,14 @@ from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO, TypeVar
 
+from orlog.asking.budget import Usage
 from orlog.batch.outcome import RowResult, result_columns
 from orlog.batch.revision import revise, settled, withdraws
 from orlog.batch.runner import Runner
-from orlog.budget import Usage
 from orlog.data.frames import make_frame
 from orlog.data.writing import cell_text, format_of, replacing, row_writer
 from orlog.errors import UsageError
-from orlog.query import since
+from orlog.running.query import since
 
 if TYPE_CHECKING:
     import pandas

@@ -10,9 +10,9 @@ from typing import IO, Any, TypeAlias, TypeVar
 
 from orlog.batch.outcome import RowResult
 from orlog.batch.runner import MOST_ROWS, Runner
-from orlog.claim import Claim
 from orlog.ledger.store import to_json
-from orlog.session import Session
+from orlog.questions.claim import Claim
+from orlog.running.session import Session
 
 T = TypeVar("T")
 

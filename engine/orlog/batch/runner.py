@@ -9,24 +9,24 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from orlog.asking import Asker
+from orlog.asking.asker import Asker
+from orlog.asking.budget import Spent, Usage
 from orlog.batch.allowance import Allowance
 from orlog.batch.binding import Binding
 from orlog.batch.outcome import RowResult
-from orlog.budget import Spent, Usage
-from orlog.claim import Claim
 from orlog.data.tables import Row
 from orlog.errors import DataError, QueryError
-from orlog.explain import Explainer
 from orlog.models.base import Model
 from orlog.options import Options
-from orlog.oracles import Halt, Oracles
-from orlog.query import running, solve
-from orlog.result import Result
-from orlog.session import Session
+from orlog.questions.claim import Claim
+from orlog.running.explain import Explainer
+from orlog.running.oracles import Halt, Oracles
+from orlog.running.query import running, solve
+from orlog.running.result import Result
+from orlog.running.session import Session
+from orlog.running.trace import Trace
 from orlog.terms import Term
-from orlog.trace import Trace
-from orlog.vote import DEFAULT_MARGIN
+from orlog.voting.vote import DEFAULT_MARGIN
 from orlog.wire import Wire, encode
 from orlog.worker.process import Overdue
 

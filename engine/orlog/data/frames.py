@@ -15,7 +15,7 @@ from orlog.terms import Term, Var
 if TYPE_CHECKING:
     import pandas
 
-    from orlog.result import Answer
+    from orlog.running.result import Answer
 
 
 def is_frame(rows: object) -> bool:

@@ -13,7 +13,7 @@ from orlog.data.tables import Row, Table, read_table
 from orlog.engine import Engine
 from orlog.errors import DataError, QueryError, UsageError
 from orlog.files import shown_path
-from orlog.spec import Spec
+from orlog.running.spec import Spec
 from orlog.terms import Term, Var
 from orlog.wire import encode
 

@@ -7,21 +7,21 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-from orlog.budget import Usage
-from orlog.claim import Claim
+from orlog.asking.budget import Usage
+from orlog.asking.pipeline import Row
 from orlog.data.reading import OPTIONS, Reading
 from orlog.engine import Engine
 from orlog.errors import QueryError
 from orlog.evaluate.cases import Case, read_cases
 from orlog.evaluate.scores import Evaluation, Failure, Score
-from orlog.explain import shortened
 from orlog.options import Options
-from orlog.pipeline import Row
-from orlog.query import running, solve
-from orlog.question import Question, substituted, unifiable
+from orlog.questions.claim import Claim
+from orlog.questions.question import Question, substituted, unifiable
 from orlog.readings import readings
-from orlog.result import Result
-from orlog.session import Session
+from orlog.running.explain import shortened
+from orlog.running.query import running, solve
+from orlog.running.result import Result
+from orlog.running.session import Session
 from orlog.terms import Term, Value, Var
 from orlog.wire import decode, encode
 

@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from orlog.budget import Usage
-from orlog.claim import Claim
-from orlog.explain import claim_proof
+from orlog.asking.budget import Usage
 from orlog.proof import printable
-from orlog.reliability import margin_for
+from orlog.questions.claim import Claim
+from orlog.running.explain import claim_proof
 from orlog.tables import text_table
+from orlog.voting.reliability import margin_for
 
 _Z = statistics.NormalDist().inv_cdf(0.975)
 _MOST_FAILURES = 30

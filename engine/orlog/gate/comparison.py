@@ -6,7 +6,7 @@ import dataclasses
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from orlog.budget import Usage
+from orlog.asking.budget import Usage
 from orlog.proof import printable
 
 Verdict: TypeAlias = Literal["proved", "tested", "refuted", "unchecked", "unknown"]

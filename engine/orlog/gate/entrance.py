@@ -10,7 +10,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from orlog.claim import Claim
 from orlog.engine import Engine
 from orlog.errors import QueryError, SpecError, UsageError
 from orlog.gate.comparison import Comparison, Counterexample
@@ -21,7 +20,8 @@ from orlog.gate.shapes import general_goal, name_of
 from orlog.gate.tally import behaviour_digest, counted
 from orlog.gate.testing import Testing
 from orlog.options import Options, suggestion
-from orlog.session import Session
+from orlog.questions.claim import Claim
+from orlog.running.session import Session
 from orlog.solvers import SOLVERS
 from orlog.terms import Term, prolog_text
 

@@ -6,10 +6,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from enum import Enum
 
-from orlog.explain import shortened
 from orlog.gate.comparison import Counterexample
 from orlog.gate.shapes import is_small, subsumes, variables
 from orlog.gate.trial import Ending, Outcome
+from orlog.running.explain import shortened
 from orlog.terms import Value, prolog_text
 
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from orlog.claim import Claim
 from orlog.errors import QueryError
 from orlog.gate.domains import Domains
 from orlog.gate.prover import CONSTRAINTS
@@ -25,9 +24,10 @@ from orlog.gate.shapes import (
     variables,
 )
 from orlog.gate.trial import PATIENT, Ending, Outcome, Side
-from orlog.question import substituted
-from orlog.session import Session
-from orlog.spec import Spec
+from orlog.questions.claim import Claim
+from orlog.questions.question import substituted
+from orlog.running.session import Session
+from orlog.running.spec import Spec
 from orlog.terms import Term, Value, Var, prolog_text
 from orlog.wire import decode, encode
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from orlog.gate.shapes import name_of
-from orlog.spec import Spec
+from orlog.running.spec import Spec
 
 CONSTRAINTS = "false/0"
 

@@ -9,8 +9,8 @@ from typing import Any
 from orlog.ledger.database import Database
 from orlog.ledger.store import Entry, Store
 from orlog.models.base import Reply
-from orlog.session import Session
-from orlog.spec import Spec
+from orlog.running.session import Session
+from orlog.running.spec import Spec
 from orlog.worker.process import Handler, Message
 
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 from string import ascii_uppercase
 from typing import TypeAlias
 
-from orlog.question import substituted
+from orlog.questions.question import substituted
 from orlog.terms import Term, Value, Var, prolog_text
 
 Number: TypeAlias = int | float | Fraction

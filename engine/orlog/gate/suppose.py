@@ -15,7 +15,7 @@ from orlog.gate.goals import Example
 from orlog.gate.shapes import key_of, lettered
 from orlog.gate.trial import Ending, Outcome
 from orlog.gate.worlds import World
-from orlog.rulings import read_claim, rule
+from orlog.running.rulings import read_claim, rule
 from orlog.terms import Value, prolog_text
 
 _WORLDS_EACH, _MOST_APART, _MOST_SUPPOSED = 12, 100, 400

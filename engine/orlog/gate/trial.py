@@ -10,22 +10,22 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, NamedTuple
 
-from orlog.actions import Actions
-from orlog.asking import OpenGuard
-from orlog.conflicts import Conflicts
+from orlog.asking.asker import OpenGuard
+from orlog.asking.pipeline import Row, Verdict
 from orlog.errors import DataError, QueryError, SpecError, UsageError
-from orlog.explain import shortened
 from orlog.gate.scratch import ScratchSession
 from orlog.gate.shapes import lettered, names, variables
 from orlog.gate.worlds import World, oracle_name
 from orlog.grades import ASSUMED
 from orlog.options import Options
-from orlog.oracles import Halt, Oracles
-from orlog.pipeline import Row, Verdict
-from orlog.query import solve
-from orlog.question import Question, substituted
-from orlog.recovery import Restart
-from orlog.result import Result
+from orlog.questions.question import Question, substituted
+from orlog.running.actions import Actions
+from orlog.running.conflicts import Conflicts
+from orlog.running.explain import shortened
+from orlog.running.oracles import Halt, Oracles
+from orlog.running.query import solve
+from orlog.running.recovery import Restart
+from orlog.running.result import Result
 from orlog.terms import String, Term, Value, Var, prolog_text
 from orlog.wire import Wire, decode, encode
 from orlog.worker.process import Message

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from random import Random
 
+from orlog.asking.pipeline import Row
 from orlog.gate.domains import Domain, Domains
 from orlog.gate.shapes import Number
-from orlog.kinds import NONE
-from orlog.pipeline import Row
-from orlog.question import Oracle, Question
+from orlog.questions.kinds import NONE
+from orlog.questions.question import Oracle, Question
 from orlog.terms import String, Term, Value, plain_text
 
 _CANDIDATES = 20

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
-from orlog.claim import Claim
 from orlog.grades import DERIVED
 from orlog.ledger.store import Store, to_json
+from orlog.questions.claim import Claim
 from orlog.terms import Term
 from orlog.wire import Wire, decode
 

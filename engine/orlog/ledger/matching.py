@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
-from orlog.claim import Claim
 from orlog.ledger.store import to_json
-from orlog.question import Oracle, Question, has_variable, unifiable
+from orlog.questions.claim import Claim
+from orlog.questions.question import Oracle, Question, has_variable, unifiable
 from orlog.terms import Term, Value, Var
 from orlog.wire import encode
 

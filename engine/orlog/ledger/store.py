@@ -15,7 +15,7 @@ import msgspec
 from orlog.errors import DataError
 from orlog.ledger.database import Database
 from orlog.models.base import Reply
-from orlog.question import Oracle, Question
+from orlog.questions.question import Oracle, Question
 from orlog.wire import Wire, encode, well_formed
 
 _encoder = msgspec.json.Encoder()

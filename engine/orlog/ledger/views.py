@@ -11,13 +11,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from orlog.claim import Claim, claims_of
 from orlog.grades import ASSUMED
 from orlog.ledger.journal import Journal, interrupted
 from orlog.ledger.matching import Rulings, inputs_named
 from orlog.ledger.store import Store, to_json
 from orlog.models.base import TRANSIENT
-from orlog.question import Oracle, Question, unifiable
+from orlog.questions.claim import Claim, claims_of
+from orlog.questions.question import Oracle, Question, unifiable
 from orlog.terms import Value
 from orlog.wire import decode
 

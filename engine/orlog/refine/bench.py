@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from orlog.budget import Budget, Usage
+from orlog.asking.budget import Budget, Usage
 from orlog.engine import Engine
 from orlog.errors import Rejected
 from orlog.gate import compare
@@ -18,10 +18,10 @@ from orlog.ledger.journal import Journal
 from orlog.ledger.views import Ledger
 from orlog.options import Options
 from orlog.prompt import Prompt
-from orlog.query import running, solve
 from orlog.refine.target import Target, targets
 from orlog.refine.version import Version
-from orlog.result import Result
+from orlog.running.query import running, solve
+from orlog.running.result import Result
 from orlog.solvers.base import Solution, Solver, Task
 from orlog.terms import Term, Value
 from orlog.wire import decode, encode

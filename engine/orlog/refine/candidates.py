@@ -8,10 +8,10 @@ from pathlib import Path
 
 from orlog.clauses import Clause, Indicator, arguments, check_clauses, indicator, variables
 from orlog.errors import Rejected
-from orlog.kinds import BadOption, kind_of
+from orlog.questions.kinds import BadOption, kind_of
+from orlog.questions.replies import excerpt
 from orlog.refine.source import subterms
 from orlog.refine.version import Version
-from orlog.replies import excerpt
 from orlog.terms import String, Term, Value, Var, prolog_text
 
 SOLVERS = ("arithmetic", "logic", "constraints", "rules")

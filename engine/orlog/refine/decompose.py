@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from orlog.clauses import Clause, arguments, goals, indicator, parse_clauses, variables
 from orlog.errors import Rejected
 from orlog.prompt import Prompt
-from orlog.question import substituted
+from orlog.questions.question import substituted
 from orlog.refine.bench import Bench, Passed
 from orlog.refine.candidates import check_candidate, oracles_in
 from orlog.refine.printing import (

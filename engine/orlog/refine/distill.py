@@ -11,7 +11,7 @@ from orlog.clauses import Clause, arguments, indicator, parse_clauses, variables
 from orlog.errors import Rejected
 from orlog.gate.tally import counted
 from orlog.prompt import Prompt
-from orlog.question import substituted, unifiable
+from orlog.questions.question import substituted, unifiable
 from orlog.refine.bench import Bench, Passed
 from orlog.refine.candidates import check_candidate
 from orlog.refine.features import MISSING, MOST_SOLUTIONS, Feature, find_features

@@ -11,7 +11,7 @@ from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
 from orlog.clauses import Indicator, arguments, variables
-from orlog.question import substituted
+from orlog.questions.question import substituted
 from orlog.terms import Term, Value, Var
 
 MISSING = -1

@@ -8,13 +8,13 @@ from dataclasses import replace
 from orlog.clauses import Clause, arguments, indicator, parse_clauses, variables
 from orlog.errors import Rejected
 from orlog.prompt import Prompt
-from orlog.question import substituted, unifiable
+from orlog.questions.question import substituted, unifiable
+from orlog.questions.replies import prolog_value
 from orlog.refine.bench import Bench, Passed
 from orlog.refine.candidates import check_candidate
 from orlog.refine.printing import option_text
 from orlog.refine.source import subterms
 from orlog.refine.target import Case, Target
-from orlog.replies import prolog_value
 from orlog.terms import Term, Value, Var, prolog_text
 
 _INSTRUCTIONS = """\

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from orlog.clauses import Clause, parse_clauses
 from orlog.errors import Rejected
 from orlog.prompt import Prompt
+from orlog.questions.replies import excerpt
 from orlog.refine.document import Document
 from orlog.refine.printing import conjunction, content_words, name_for
 from orlog.refine.version import Version
-from orlog.replies import excerpt
 from orlog.terms import String, Term, Value, Var
 
 ACTION = "action"

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from orlog.clauses import Clause, variables
-from orlog.question import substituted
+from orlog.questions.question import substituted
 from orlog.terms import Term, Value, Var, prolog_text
 
 WIDTH = 100

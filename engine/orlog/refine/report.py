@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from orlog.budget import Usage
+from orlog.asking.budget import Usage
 from orlog.gate.tally import counted
 from orlog.proof import printable
 

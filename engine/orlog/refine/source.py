@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from orlog.clauses import Indicator, arguments
-from orlog.spec import Spec
+from orlog.running.spec import Spec
 from orlog.terms import Term, Value, Var
 from orlog.wire import decode
 

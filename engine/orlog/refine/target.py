@@ -7,14 +7,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from orlog.claim import Claim
 from orlog.clauses import Clause, arguments, check_clauses, variables
 from orlog.errors import Rejected
-from orlog.question import Oracle, substituted, unifiable
+from orlog.questions.claim import Claim
+from orlog.questions.question import Oracle, substituted, unifiable
 from orlog.refine.printing import conjuncts, name_for, option_text
 from orlog.refine.source import Edit, Placed, Statement, edited
 from orlog.refine.version import Version
-from orlog.spec import Written
+from orlog.running.spec import Written
 from orlog.terms import Term, Value, Var, prolog_text
 
 

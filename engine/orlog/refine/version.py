@@ -9,17 +9,17 @@ from contextlib import closing, contextmanager
 from functools import cached_property
 from typing import Any
 
-from orlog.claim import Claim
 from orlog.clauses import Indicator
 from orlog.engine import Engine
 from orlog.errors import QueryError, Rejected, SpecError
 from orlog.ledger.store import to_json
-from orlog.query import running, solve
-from orlog.question import Question
+from orlog.questions.claim import Claim
+from orlog.questions.question import Question
 from orlog.refine.printing import numbered
 from orlog.refine.source import Statement, read_statements
-from orlog.result import Result
-from orlog.spec import Spec, Written
+from orlog.running.query import running, solve
+from orlog.running.result import Result
+from orlog.running.spec import Spec, Written
 from orlog.terms import Term, Value, Var
 from orlog.wire import decode, encode
 from orlog.worker.process import Fault, Overdue, countdown

@@ -10,16 +10,16 @@ from typing import Any
 
 from IPython.display import display
 
-from orlog.claim import Claim
 from orlog.engine import Engine
 from orlog.errors import UsageError
-from orlog.explain import shortened
 from orlog.proof import printable
+from orlog.questions.claim import Claim
 from orlog.repl import syntax
 from orlog.repl.display import prompt_text, samples_text
 from orlog.repl.person import Person
-from orlog.result import Result
-from orlog.rulings import read_claim
+from orlog.running.explain import shortened
+from orlog.running.result import Result
+from orlog.running.rulings import read_claim
 from orlog.terms import Term
 from orlog.wire import decode, encode
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from orlog.claim import Claim
-from orlog.explain import claim_proof, shortened
 from orlog.proof import printable
+from orlog.questions.claim import Claim
 from orlog.readings import messages, readings
-from orlog.result import Result
-from orlog.session import Session
+from orlog.running.explain import claim_proof, shortened
+from orlog.running.result import Result
+from orlog.running.session import Session
 from orlog.tables import bound_names, text_table
 
 _MOST_ROWS = 50

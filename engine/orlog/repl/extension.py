@@ -14,7 +14,7 @@ from orlog.proof import Proof, printable
 from orlog.repl import syntax
 from orlog.repl.commands import Commands
 from orlog.repl.display import result_text
-from orlog.result import Result
+from orlog.running.result import Result
 from orlog.terms import prolog_text
 
 _COMMANDS = "why samples confirm deny forget add reload refine cost help"

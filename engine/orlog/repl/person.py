@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from orlog.claim import Claim
 from orlog.errors import UsageError
 from orlog.proof import printable
-from orlog.recovery import person_rows
+from orlog.questions.claim import Claim
 from orlog.review import described, hint
+from orlog.running.recovery import person_rows
 
 _CLEAR_PROGRESS = "\r\x1b[K"
 

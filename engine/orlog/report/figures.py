@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from orlog.claim import Claim
 from orlog.grades import ASSUMED
 from orlog.ledger.views import Sample
-from orlog.session import Session
-from orlog.spec import Written
+from orlog.questions.claim import Claim
+from orlog.running.session import Session
+from orlog.running.spec import Written
 from orlog.terms import plain_text
 
 MOST_ORACLES = 30

@@ -11,9 +11,9 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from orlog.explain import claim_proof, shortened
 from orlog.proof import Proof, printable
-from orlog.result import Answer, Result
+from orlog.running.explain import claim_proof, shortened
+from orlog.running.result import Answer, Result
 from orlog.tables import bound_names
 from orlog.worker.process import countdown
 

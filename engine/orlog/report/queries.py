@@ -11,9 +11,9 @@ from orlog.ledger.views import Asked
 from orlog.models.base import Outage, Request
 from orlog.models.roster import Roster
 from orlog.options import Options
-from orlog.query import replay
 from orlog.report.fragments import Shown, shown
-from orlog.session import Session
+from orlog.running.query import replay
+from orlog.running.session import Session
 from orlog.worker.process import countdown
 
 MOST_QUERIES = 25

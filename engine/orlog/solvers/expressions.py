@@ -9,7 +9,7 @@ from typing import Any
 
 from orlog.errors import Rejected
 from orlog.solvers import exact
-from orlog.solvers.syntax import Node
+from orlog.syntax import Node
 
 _SPELLINGS = {
     spelling: operation

@@ -10,14 +10,14 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any
 
-from orlog.asking import Asker, Steps
+from orlog.asking.asker import Asker, Steps
+from orlog.asking.driver import Driver
+from orlog.asking.pipeline import Verdict
 from orlog.batch.cluster.models import ClusterRoster
 from orlog.batch.cluster.solvers import ClusterSolver, Deferred, Solving
 from orlog.batch.cluster.workers import Workers
-from orlog.driver import Driver
 from orlog.ledger.store import Store
 from orlog.models.roster import Roster
-from orlog.pipeline import Verdict
 from orlog.solvers.base import Solver
 
 _DEFERRED = "its solver is still running"

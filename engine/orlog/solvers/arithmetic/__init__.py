@@ -14,7 +14,7 @@ from orlog.solvers.base import Solution, Task
 from orlog.solvers.exact import simplest
 from orlog.solvers.isolated import GaveUp, isolated
 from orlog.solvers.results import asks_yes_or_no, question_of, solves_again, truth_rows
-from orlog.solvers.syntax import Node
+from orlog.syntax import Node
 
 _MAX_NUDGES = 8
 

@@ -10,7 +10,7 @@ import z3
 from orlog.errors import Rejected
 from orlog.solvers.arithmetic.program import Program, Question
 from orlog.solvers.smt import Search, SymbolicEvaluator, python_value, term_of, truth
-from orlog.solvers.syntax import Node
+from orlog.syntax import Node
 
 _UNSAID = object()
 

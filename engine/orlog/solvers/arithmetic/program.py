@@ -10,7 +10,7 @@ from typing import Any
 from orlog.errors import Rejected
 from orlog.solvers import exact
 from orlog.solvers.expressions import Evaluator, operation_of
-from orlog.solvers.syntax import Node, parse
+from orlog.syntax import Node, parse
 
 _LIST_CALL = re.compile(r"\b(?:min|max|sum)\(.*")
 

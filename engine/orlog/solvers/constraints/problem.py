@@ -14,7 +14,7 @@ from orlog.solvers import exact
 from orlog.solvers.constraints.places import read_place
 from orlog.solvers.expressions import flattened
 from orlog.solvers.smt import SymbolicEvaluator, number, truth
-from orlog.solvers.syntax import Node, parse, written
+from orlog.syntax import Node, parse, written
 
 MAX_VARIABLES = 500
 

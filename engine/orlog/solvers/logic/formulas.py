@@ -13,7 +13,7 @@ from lark import Tree
 from orlog.errors import Rejected
 from orlog.solvers import exact
 from orlog.solvers.expressions import operation_of
-from orlog.solvers.syntax import Node
+from orlog.syntax import Node
 
 _CONNECTIVES: dict[str, Any] = {
     "IFF": lambda *parts: reduce(lambda left, right: left == right, parts),

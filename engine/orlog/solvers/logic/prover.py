@@ -7,7 +7,7 @@ import z3
 from orlog.errors import Rejected
 from orlog.solvers.logic.formulas import Translator
 from orlog.solvers.smt import Search
-from orlog.solvers.syntax import MAX_DEPTH, Node, parse, written
+from orlog.syntax import MAX_DEPTH, Node, parse, written
 
 
 def judge(source: str, seconds: float) -> tuple[str, str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from orlog.errors import Rejected, SpecError
-from orlog.solvers.syntax import parse, rejection
+from orlog.syntax import parse, rejection
 
 if TYPE_CHECKING:
     from lark import Tree

@@ -1,0 +1,1 @@
+"""One question's way from samples to a verdict."""

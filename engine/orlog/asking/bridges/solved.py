@@ -1,0 +1,113 @@
+"""Questions for which the model writes a solver's input."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from orlog.asking.bridges.base import Candidate, Example, no_value, own_examples
+from orlog.errors import Rejected
+from orlog.grades import RANK
+from orlog.prompt import Prompt
+from orlog.questions.kinds import BadOption, says_none
+from orlog.questions.question import Oracle, Question
+from orlog.questions.replies import json_value, payload
+from orlog.solvers.base import Solution, Solver, SpecView, Task
+from orlog.terms import Term, Value
+from orlog.wording import worded_for_solver
+
+SOLVER_SECONDS = 10.0
+
+
+class Solved:
+    """Votes on what a solver makes of each input."""
+
+    votable = True
+    labels: Sequence[str] = ()
+
+    def __init__(
+        self,
+        oracle: Oracle,
+        solver: Solver,
+        args: Sequence[Value],
+        spec: SpecView | None = None,
+        seconds_left: Callable[[], float] = lambda: SOLVER_SECONDS,
+    ) -> None:
+        self.oracle, self.solver, self.args, self.spec = oracle, solver, args, spec
+        self.seconds_left = seconds_left
+        self.margin: int | None = getattr(solver, "ahead_by", None)
+        self.top_weight: int = getattr(solver, "top_weight", 1)
+        self.grade = RANK[getattr(solver, "grade", "solved")]
+        self.examples = own_examples(oracle)
+        self._solved: dict[tuple[str, str], Candidate] = {}
+        if any(isinstance(each, Example) for each in self.examples):
+            raise BadOption('With a solver, an example is "question" - "solver input".', "examples")
+
+    def task(self, question: Question) -> Task:
+        """Return `question` as the solver sees it."""
+        oracle = self.oracle
+        head: Any = question.head() if oracle.site.fallback else "true"
+        return Task(
+            worded_for_solver(oracle.text, question.inputs, oracle.types),
+            question.inputs,
+            {
+                name: None if declared == "any" else declared
+                for name, declared in oracle.types.items()
+            },
+            self.args,
+            head,
+            oracle.folder,
+            self.spec,
+            min(SOLVER_SECONDS, self.seconds_left()),
+        )
+
+    def files(self, question: Question) -> Sequence[Path]:
+        files = getattr(self.solver, "files", None)
+        return list(files(self.task(question))) if files else []
+
+    def prompt(self, question: Question, index: int) -> Prompt:
+        prompt = self.solver.prompt(self.task(question))
+        own = [each for each in self.examples if isinstance(each, tuple)]
+        return dataclasses.replace(prompt, examples=[*prompt.examples, *own]) if own else prompt
+
+    def read(self, reply: str, question: Question) -> Candidate:
+        source = payload(reply)
+        match json_value(source):
+            case dict(fields) if len(fields) == 1 and isinstance(
+                inner := next(iter(fields.values())), str
+            ):
+                source = inner
+        if self.oracle.types and says_none(source):
+            return no_value(self.oracle, source)
+        key = (source, repr(question.wire))
+        if key not in self._solved:
+            if len(self._solved) >= 256:
+                self._solved.clear()
+            self._solved[key] = self._candidate(
+                source, self.solver.solve(source, self.task(question))
+            )
+        return self._solved[key]
+
+    def _candidate(self, source: str, solution: Solution) -> Candidate:
+        rows = None if solution.rows is None else [self._typed(row) for row in solution.rows]
+        key = (
+            "solved",
+            solution.key or (None if rows is None else self.oracle.vote_key(list(rows))),
+        )
+        weight, evidence = solution.weight, solution.evidence
+        return Candidate(rows, [key], self.grade, weight, source, evidence, solution.one_of_many)
+
+    def _typed(self, row: Sequence[Value]) -> list[Value]:
+        if len(row) != len(self.oracle.types):
+            raise Rejected(f"The result has {len(row)} values, not {len(self.oracle.types)}.")
+        return [
+            value if _as_it_is(self.oracle.types[name]) else kind.read(value)
+            for (name, kind), value in zip(self.oracle.kinds.items(), row, strict=True)
+        ]
+
+
+def _as_it_is(declared: Value) -> bool:
+    """A solver's result needs no type, and its terms, such as a plan's actions, stay terms."""
+    return declared == "any" or declared == Term("list", ["any"])

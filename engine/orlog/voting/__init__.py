@@ -1,0 +1,1 @@
+"""The vote and its reliability, as pure functions."""
