@@ -1,7 +1,12 @@
+import signal
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 from orlog import Engine
+
+# A job that a shell puts in the background ignores Ctrl-C, which several tests send.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)

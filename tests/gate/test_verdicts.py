@@ -33,7 +33,10 @@ def test_a_new_helper_is_proved_and_a_new_order_is_tested(gate):
     alike = gate(RANGE, "ok(X) :- X < 100, 50 < X.")
     assert (same.verdict, alike.verdict) == ("proved", "tested")
     assert same and alike and alike.count > 10 and same.behaviour == alike.behaviour
-    assert str(alike) == f"tested: the child gives the parent's answers on {alike.count} goals."
+    assert (
+        str(alike)
+        == f"tested: the child gives the parent's answers on {alike.count} goals, with the facts now loaded."
+    )
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ class Lookahead:
         self._driver = driver
         self._awaited: Hashable = None
         self._reached = self._speculative = False
+        self._horizon = 512
         self.found = 0
         """How many new questions this pass has met."""
         self.seconds = 0.0
@@ -66,7 +67,11 @@ class Lookahead:
         if isinstance(outcome, Verdict):
             return scout_reply(outcome)
         # If the first open question is not the one in hand, this is not the run's own future.
-        if not self._reached or self.found >= _MOST_SCOUTED:
+        if not self._reached:
+            return ["halt"]
+        # A loop may end at its next question, so each look into one goes only twice as far.
+        if self.found >= (self._horizon if self._speculative else _MOST_SCOUTED):
+            self._horizon = min(2 * self._horizon, _MOST_SCOUTED)
             return ["halt"]
         self.found += 1
         self._driver.expect(key, Job(outcome, steps, self._speculative))
