@@ -5,7 +5,7 @@ from collections import Counter
 
 from orlog import Engine
 
-PLAIN = "judgement"
+PLAIN = "reading"
 TEXTS = {
     "arithmetic": [
         "'Out' is the total cost in 'In'",

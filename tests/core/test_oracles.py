@@ -326,7 +326,7 @@ def test_an_emulated_solver_gives_an_assumption(load):
 
 
 @pytest.mark.parametrize(
-    ("method", "reply", "grade"), [("arithmetic", "6*7", "solved"), ("judgement", "42", "assumed")]
+    ("method", "reply", "grade"), [("arithmetic", "6*7", "solved"), ("reading", "42", "assumed")]
 )
 def test_auto_chooses_once_for_the_clause(load, method, reply, grade):
     spec = """p(R, A) :- @("'A' is the cost of 'R'", [A : number])."""

@@ -55,7 +55,7 @@ def make_frame(
     try:
         import pandas
     except ImportError:
-        raise SetupError('This needs pandas: pip install "orlog[pandas]".') from None
+        raise SetupError("This needs pandas: pip install pandas.") from None
     rows = [{name: _cell(value) for name, value in record.items()} for record in records]
     return pandas.DataFrame(rows) if rows else pandas.DataFrame(columns=list(columns))
 

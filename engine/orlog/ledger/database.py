@@ -22,6 +22,8 @@ class Database:
         self.path = path
         self._connection: sqlite3.Connection | None = None
         self._depth = 0
+        if path and not path.parent.is_dir():
+            raise LedgerError(f"The ledger {path} cannot be made: there is no such folder.")
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
         """Return the result of a query, which is empty if there is no ledger yet."""

@@ -10,30 +10,33 @@ from orlog.terms import String, Term, Value, plain_text
 from orlog.wire import encode
 from orlog.wording import worded
 
-JUDGEMENT = "judgement"
+JUDGEMENT = "reading"
 
 _CHOICE_EXAMPLES = (
-    ("Price is what the order in Note costs after the discount", "arithmetic"),
     ("Review is polite", JUDGEMENT),
-    ("Claim follows from the statements in Facts", "logic"),
-    ("Seat is where Guest sits, given the seating clues in Clues", "constraints"),
+    ("Price is what the order in Note costs after the discount", "arithmetic"),
     ("Language is the language that Letter is written in", JUDGEMENT),
-    ("Route is a chain of links that leads from Start to End", "rules"),
+    ("Claim follows from the premises in Facts", "logic"),
     ("Metal is a kind of Material", JUDGEMENT),
+    ("Seat is where Guest sits, given the seating clues in Clues", "constraints"),
+    ("Does Post talk about politics?", JUDGEMENT),
+    ("Route is a chain of links that leads from Start to End", "rules"),
+    ("Author is the person who wrote Book", JUDGEMENT),
     ("Hours is how long the journey in Story takes", "arithmetic"),
+    ("The contract Text can be ended early", JUDGEMENT),
 )
 
 
 def choice_question(oracle: Oracle, solvers: Sequence[tuple[str, str]]) -> Question:
     """Ask which of `solvers`, each a name and a purpose, fits every question to `oracle`."""
-    menu = [*solvers, (JUDGEMENT, "knowledge, opinion or reading, with nothing to work out")]
+    menu = [(JUDGEMENT, "knowledge, opinion or reading, with nothing to work out"), *solvers]
     purposes = "".join(f"\n- {name}: {purpose}" for name, purpose in menu)
     # The menu is the first example, so that every choice shares one cached prefix.
-    examples = [(f"Say which method fits each task.{purposes}", "ok")]
-    examples += [(f'Task: "{task}"\nWhich method fits?', name) for task, name in _CHOICE_EXAMPLES]
+    examples = [(f"Name the method for each task.{purposes}", "ok")]
+    examples += [(f'"{task}"', name) for task, name in _CHOICE_EXAMPLES]
     return _question(
         oracle,
-        "Task: 'Task'\nWhich method fits?",
+        "'Task'",
         {"Task": worded(oracle.text, {}, [*oracle.input_names, *oracle.types])},
         {"Method": Term("oneof", [[name for name, _ in menu]])},
         [Term("examples", [[Term("-", pair) for pair in examples]])],

@@ -27,7 +27,7 @@ def connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise SetupError('A cluster needs Dask: pip install "orlog[dask]".') from None
+        raise SetupError('A cluster needs Dask: pip install "dask[distributed]".') from None
     try:
         return Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:

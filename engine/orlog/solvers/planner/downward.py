@@ -20,7 +20,7 @@ def search(domain: str, problem: str, *, seconds: float) -> str | None:
     # Importing the package would load unified-planning, which takes two seconds.
     package = find_spec("up_fast_downward")
     if package is None or package.origin is None:
-        raise SetupError("Planning needs Fast Downward: pip install 'orlog[planner]'.")
+        raise SetupError("Planning needs Fast Downward: pip install up-fast-downward.")
     program = Path(package.origin).parent / "downward/builds/release/bin/downward"
     with TemporaryDirectory(prefix="orlog-plan-") as name:
         folder = Path(name)
