@@ -8,7 +8,6 @@ They are served only in processes that a comparison starts for itself.
 :- set_module(base(system)).
 :- use_module(gate_forms).
 :- use_module(gate_trial).
-:- use_module(store).
 :- use_module(wire).
 
 :- multifile orlog_serve:serve/3.

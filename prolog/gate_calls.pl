@@ -21,7 +21,7 @@ goal_call(Goal, M, Call) :-
     ->  fail
     ;   M == orlog_builtins
     ->  fail
-    ;   orlog_reach:applied(Goal, Goal1)
+    ;   orlog_calls:applied(Goal, Goal1)
     ->  goal_call(Goal1, M, Call)
     ;   callee(Goal, M, Callee),
         (   Call = call(Callee, M:Goal)
@@ -49,7 +49,7 @@ inner_goal(library(_, _, Meta), Goal, Inner) :-
     ;   compound(Meta),
         arg(N, Meta, Mode),
         arg(N, Goal, Argument),
-        orlog_reach:argument_goal(Mode, Argument, Inner)
+        orlog_calls:argument_goal(Mode, Argument, Inner)
     ).
 
 hides_goal(apply(_, _)).
@@ -106,11 +106,11 @@ plain_fact(Fact, M) :-
 confined(call(spec(_), _)).
 confined(call(own(_), _)).
 confined(call(library(_, Traits, _), _:Goal)) :-
-    \+ orlog_reach:varies(Goal),
+    \+ orlog_calls:varies(Goal),
     (   \+ has_trait(Traits, effect)
     ->  true
     ;   changed_fact(Goal, _)
-    ->  \+ orlog_reach:adds_rule(Goal)
+    ->  \+ orlog_calls:adds_rule(Goal)
     ;   memberchk(Goal, [format(Sink, _, _), with_output_to(Sink, _), normalize_space(Sink, _)])
     ->  compound(Sink)
     ;   functor(Goal, Name, _),

@@ -1,7 +1,6 @@
 :- module(orlog_reach,
-          [ analyse/0, goal_traits/3, interpreted/1, callee/3, spec_predicate/2,
-            users_module/1, predicate_traits/2, goal_item/3, reaches/2, check_escapes/2, tagged/4,
-            extended/3, lambda_goal/3, dcg_goal/4
+          [ analyse/0, goal_traits/3, interpreted/1, spec_predicate/2, predicate_traits/2,
+            reaches/2, check_escapes/2, tagged/4
           ]).
 
 /** <module> Which goals can reach an oracle
@@ -12,6 +11,7 @@ stands somewhere as data. If native code reaches an oracle all the same, see
 reenter/1 in solve.pl.
 */
 
+:- reexport(calls).
 :- use_module(store).
 :- use_module(traits).
 
@@ -19,14 +19,15 @@ reenter/1 in solve.pl.
 %
 %   The tagged form of the clauses run so far, which holds until analyse/0.
 
-:- dynamic tagged/4, known_callee/4, known_traits/4, calls/2, escaped/0, asserts_rules/0.
+:- dynamic tagged/4, known_traits/4, calls/2, escaped/0, asserts_rules/0.
 
 %!  analyse is det.
 %
 %   Find the traits of every predicate of the spec.
 
 analyse :-
-    maplist(retractall, [tagged(_,_,_,_), known_callee(_,_,_,_), known_traits(_,_,_,_), calls(_,_)]),
+    forget_callees,
+    maplist(retractall, [tagged(_,_,_,_), known_traits(_,_,_,_), calls(_,_)]),
     findall(P-Item, distinct(P-Item, predicate_item(P, Item)), Items),
     forall(member(P-calls(Q), Items), assertz(calls(P, Q))),
     forall(member(P-traits(Traits), Items), spread(P, Traits)),
@@ -102,19 +103,6 @@ hook(user, PI) :-
                     prolog_file_type/2, library_directory/1, portray/1, exception/3,
                     prolog_load_file/2, expand_query/4, expand_answer/_, resource/_,
                     message_property/2, thread_message_hook/3, prolog_list_goal/1 ]).
-
-%!  users_module(+Module) is semidet.
-%
-%   Module belongs to the spec, and not to a library or to orlog.
-
-users_module(M) :-
-    module_property(M, class(user)),
-    (   M == user
-    ->  true
-    ;   module_property(M, file(_)),
-        M \== janus,
-        \+ sub_atom(M, 0, _, _, orlog_)
-    ).
 
 %!  predicate_traits(+Predicate, -Traits) is det.
 %
@@ -213,209 +201,3 @@ mentions_oracle(Head, Body, M) :-
         has_trait(Traits, oracle)
     ),
     !.
-
-%!  callee(+Goal, +Module, -Callee) is det.
-%
-%   Callee is spec(Home) for a predicate of the spec, even one that is not yet
-%   defined, own(Traits) for one of prelude.pl, or library(Home, Traits, Meta),
-%   where Meta is the meta_predicate declaration or `none`.
-
-callee(Goal, M, Callee) :-
-    functor(Goal, Name, Arity, _),
-    (   known_callee(Name, Arity, M, Known)
-    ->  true
-    ;   functor(Head, Name, Arity),
-        find_callee(Head, Name, Arity, M, Known),
-        assertz(known_callee(Name, Arity, M, Known))
-    ),
-    Callee = Known.
-
-find_callee(Head, Name, Arity, M, Callee) :-
-    (   Name == call
-    ->  Home = system
-    ;   predicate_property(M:Head, defined)
-    ->  (   predicate_property(M:Head, imported_from(From))
-        ->  Home = From
-        ;   predicate_property(M:Head, implementation_module(Home))
-        )
-    ;   Home = M
-    ),
-    (   Home == orlog_prelude
-    ->  orlog_builtins:prelude_traits(Name, Traits),
-        Callee = own(Traits)
-    ;   users_module(Home)
-    ->  Callee = spec(Home)
-    ;   library_traits(Home, Name, Arity, Traits),
-        (   predicate_property(M:Head, meta_predicate(Meta))
-        ->  true
-        ;   Meta = none
-        ),
-        Callee = library(Home, Traits, Meta)
-    ).
-
-%!  goal_item(@Goal, +Module, -Item) is nondet.
-%
-%   Running Goal can lead to Item: calls(Predicate), traits(Traits),
-%   `asserts_rules`, or data(Goal1) for a goal whose arguments are not called.
-
-goal_item(Goal, M, Item) :-
-    (   var(Goal)
-    ->  item(open, Item)
-    ;   Goal = M1:Goal1
-    ->  (   atom(M1)
-        ->  goal_item(Goal1, M1, Item)
-        ;   item(open, Item)
-        )
-    ;   \+ callable(Goal)
-    ->  item(raise, Item)
-    ;   Goal = (A, B)
-    ->  ( goal_item(A, M, Item) ; goal_item(B, M, Item) )
-    ;   Goal = '$oracle'(_, _, Options, _)
-    ->  ( item(oracle, Item) ; guard_item(Options, M, Item) )
-    ;   Goal = python_goal(_),
-        M == orlog_builtins
-    ->  item(raise, Item)
-    ;   applied(Goal, Goal1)
-    ->  goal_item(Goal1, M, Item)
-    ;   callee(Goal, M, Callee),
-        callee_item(Callee, Goal, M, Item)
-    ).
-
-item(Name, traits(Bit)) :-
-    trait(Name, Bit).
-
-guard_item(Options, M, Item) :-
-    is_list(Options),
-    member(Option, Options),
-    nonvar(Option),
-    ( Option = verify(Guard) ; Option = check(Guard) ),
-    nonvar(Guard),
-    goal_item(Guard, M, Item).
-
-applied(Goal, Applied) :-
-    compound(Goal),
-    compound_name_arguments(Goal, Name, [First|Arguments]),
-    (   Name == call
-    ->  extended(First, Arguments, Applied)
-    ;   Name == (>>),
-        Arguments = [Body|Extra]
-    ->  copy_term_nat(First>>Body, Lambda),
-        length(Extra, Count),
-        length(Fresh, Count),
-        ignore(lambda_goal(Lambda, Fresh, Applied))
-    ).
-
-callee_item(spec(Home), Goal, _, Item) :-
-    (   functor(Goal, Name, Arity, _),
-        Item = calls(Home:Name/Arity)
-    ;   Item = data(Goal)
-    ).
-callee_item(own(Traits), Goal, M, Item) :-
-    (   Item = traits(Traits)
-    ;   Goal = outcome(Inner, _),
-        goal_item(Inner, M, Item)
-    ;   Goal = action(_, Inner, _),
-        goal_item(Inner, M, Item)
-    ).
-callee_item(library(_, Traits, Meta), Goal, M, Item) :-
-    (   may_call_from_format(Goal)
-    ->  ( item(open, Item) ; Item = traits(Traits) ; Item = data(Goal) )
-    ;   writes_to_term(Goal)
-    ->  item(raise, Item)
-    ;   Item = traits(Traits)
-    ;   functor(Goal, Name, _),
-        memberchk(Name, [first_solution, concurrent]),      % these take lists of goals
-        item(open, Item)
-    ;   varies(Goal),
-        item(effect, Item)
-    ;   adds_rule(Goal),
-        Item = asserts_rules
-    ;   Meta == none,
-        Item = data(Goal)
-    ;   Meta \== none,
-        arg(N, Meta, Mode),
-        arg(N, Goal, Argument),
-        (   argument_goal(Mode, Argument, Called)
-        ->  goal_item(Called, M, Item)
-        ;   Item = data(argument(Argument))
-        )
-    ).
-
-% In a format, ~@ calls its argument, and the options of ~W can name a goal.
-may_call_from_format(Goal) :-
-    ( Goal = format(Format, _) ; Goal = format(_, Format, _) ),
-    \+ ( catch(text_to_string(Format, Text), error(_, _), fail),
-         \+ sub_string(Text, _, _, _, "~@"),
-         \+ sub_string(Text, _, _, _, "~W") ).
-
-writes_to_term(format(Sink, _, _)) :-
-    compound(Sink).
-
-varies(Goal) :-
-    compound(Goal),
-    compound_name_arity(Goal, Name, 2),
-    memberchk(Name, [is, <, >, =<, >=, =:=, =\=]),
-    acyclic_term(Goal),
-    sub_term(Term, Goal),
-    nonvar(Term),
-    memberchk(Term, [random(_), random_float, cputime, realtime]),
-    !.
-
-adds_rule(Goal) :-
-    compound(Goal),
-    compound_name_arguments(Goal, Name, [Qualified|_]),
-    memberchk(Name, [assert, asserta, assertz]),
-    strip_module(Qualified, _, Clause),
-    \+ Clause \= (_ :- _).
-
-argument_goal(Count, Closure, Goal) :-
-    integer(Count),
-    length(Extra, Count),
-    extended(Closure, Extra, Goal).
-argument_goal(^, Goal0, Goal) :-
-    (   nonvar(Goal0),
-        Goal0 = _^Goal1
-    ->  argument_goal(^, Goal1, Goal)
-    ;   Goal = Goal0
-    ).
-argument_goal(//, Body, Goal) :-
-    (   var(Body)
-    ->  true
-    ;   catch(dcg_goal(Body, _, _, Goal), error(_, _), Goal = 0)
-    ).
-
-%!  extended(@Closure, +Extra, -Goal) is det.
-%
-%   Goal is Closure with the arguments Extra, or Closure if that is not callable.
-
-extended(Closure, Extra, Goal) :-
-    (   ( Extra == [] ; \+ callable(Closure) )
-    ->  Goal = Closure
-    ;   Closure = M:Closure1
-    ->  Goal = M:Goal1,
-        extended(Closure1, Extra, Goal1)
-    ;   Closure =.. Parts0,
-        append(Parts0, Extra, Parts),
-        Goal =.. Parts
-    ).
-
-%!  lambda_goal(+Lambda, +Arguments, -Goal) is semidet.
-%
-%   Goal applies a yall Lambda, which has been copied already, to Arguments.
-
-lambda_goal(Left>>Body, Arguments, Goal) :-
-    nonvar(Left),
-    (   Left = _/Parameters
-    ->  true
-    ;   Parameters = Left
-    ),
-    is_list(Parameters),
-    append(Parameters, Extra, Arguments),
-    extended(Body, Extra, Goal).
-
-%!  dcg_goal(+Body, ?List, ?Rest, -Goal) is det.
-%
-%   Goal runs the grammar rule body Body.
-
-dcg_goal(Body, List, Rest, (S0 = List, S = Rest, Goal)) :-
-    dcg_translate_rule((start --> Body), (start(S0, S) :- Goal)).

@@ -2,7 +2,7 @@
           [ begin_run/1, run_mode/1, reports/0, last_event/1, note_event/1, note_unknown/0,
             unknowns/1, unknown_since/1, absorb_unknowns/1, note_ambient/1,
             no_support/1, add_event/3, add_since/3, add_events/3, support_events/2, path_events/2,
-            add_step/3, recording/1, support_steps/3, add_support/4
+            add_step/3, support_steps/3, add_support/4
           ]).
 
 /** <module> What a branch rests on
@@ -155,13 +155,6 @@ support_events(S0, Intervals) :-
 path_events(s(Events, _, _), Intervals) :-
     sort(Events, Intervals).
 
-%!  recording(+Support) is semidet.
-%
-%   True while the proof is short enough for another step to be kept.
-
-recording(s(_, Count, _)) :-
-    Count < 1000.
-
 %!  add_step(+Step, +S0, -S) is det.
 %
 %   Step is next in the proof. See why.pl for its forms.
@@ -169,7 +162,7 @@ recording(s(_, Count, _)) :-
 add_step(Step, S0, s(Events, Count, Steps)) :-
     S0 = s(Events, Count0, Steps0),
     Count is Count0 + 1,
-    (   recording(S0)
+    (   Count =< 1000
     ->  Steps = [Step|Steps0]
     ;   Steps = Steps0
     ).

@@ -11,7 +11,6 @@ until then, and are tried oldest first, completing again after each.
 :- use_module(fallback).
 :- use_module(oracle).
 :- use_module(reach).
-:- use_module(solve).
 :- use_module(store).
 :- use_module(support).
 

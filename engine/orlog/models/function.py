@@ -57,22 +57,26 @@ class FunctionModel:
         return Reply(text)
 
     def submit(self, request: Request, *, may_retry: Callable[[], bool]) -> Future[Reply]:
-        from concurrent.futures import Future, InvalidStateError
-
-        future: Future[Reply] = Future()
-
-        def run() -> None:
-            with contextlib.suppress(InvalidStateError):  # it was cancelled
-                try:
-                    reply = self.call(request)
-                except BaseException as error:
-                    future.set_exception(error)
-                else:
-                    future.set_result(reply)
-
-        # A pool's threads would keep Python from exiting while a call hangs.
-        threading.Thread(target=run, name="orlog-model", daemon=True).start()
-        return future
+        return on_a_thread(lambda: self.call(request))
 
     def close(self) -> None:
         pass
+
+
+def on_a_thread(call: Callable[[], Reply], future: Future[Reply] | None = None) -> Future[Reply]:
+    """Make a call on a thread of its own. A pool's would keep Python from exiting while one hangs."""
+    from concurrent.futures import Future, InvalidStateError
+
+    outcome: Future[Reply] = future or Future()
+
+    def run() -> None:
+        with contextlib.suppress(InvalidStateError):  # it was cancelled
+            try:
+                reply = call()
+            except BaseException as error:
+                outcome.set_exception(error)
+            else:
+                outcome.set_result(reply)
+
+    threading.Thread(target=run, name="orlog-model", daemon=True).start()
+    return outcome

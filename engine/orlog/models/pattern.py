@@ -5,7 +5,7 @@ That dialect has no `\\d`, no `(?:...)` and few escapes, so every character beco
 
 from collections.abc import Iterable
 from functools import lru_cache
-from re import _parser  # type: ignore[attr-defined]
+from re import _parser  # type: ignore[attr-defined,unused-ignore]
 from typing import Any
 
 _CATEGORIES = {

@@ -10,16 +10,16 @@ import asyncio
 import contextlib
 import pickle
 import queue
-import threading
 import uuid
 from collections.abc import Callable
-from concurrent.futures import Future, InvalidStateError
+from concurrent.futures import Future
 from typing import Any
 
 from orlog.batch.cluster.workers import PATIENCE, WorkerLost, Workers, packed
 from orlog.errors import OrlogError
 from orlog.models import local_name
 from orlog.models.base import Model, Outage, Reply, Request
+from orlog.models.function import on_a_thread
 from orlog.models.roster import Roster
 
 _MOST_LOSSES = 3
@@ -59,18 +59,9 @@ class ClusterModel:
 
     def submit(self, request: Request, *, may_retry: Callable[[], bool]) -> Future[Reply]:
         future: Future[Reply] = Future()
-
-        def run() -> None:
-            with contextlib.suppress(InvalidStateError):  # it was cancelled
-                try:
-                    reply = self._call(request, lambda: not future.cancelled() and may_retry())
-                except BaseException as error:
-                    future.set_exception(error)
-                else:
-                    future.set_result(reply)
-
-        threading.Thread(target=run, name="orlog-cluster", daemon=True).start()
-        return future
+        return on_a_thread(
+            lambda: self._call(request, lambda: not future.cancelled() and may_retry()), future
+        )
 
     def close(self) -> None:
         with contextlib.suppress(OSError, RuntimeError, AttributeError):  # the client has closed
