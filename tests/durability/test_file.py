@@ -92,7 +92,7 @@ def test_a_foreign_later_or_mangled_ledger_is_refused(start, sql, statement, mes
 
 
 def test_a_ledger_in_no_folder_is_a_clear_error(start):
-    with pytest.raises(LedgerError, match="missing/ledger cannot be used"):
+    with pytest.raises(LedgerError, match="missing/ledger cannot be made: there is no such folder"):
         start(SPEC, parity, ledger="missing/ledger").query("even(2)")
 
 

@@ -104,9 +104,9 @@ def test_a_wrong_plan_from_the_planner_is_not_passed_on(monkeypatch):
         plan("lifts.pddl", UP.replace("ann", "bea"), **LIMITS)
 
 
-def test_missing_planner_names_the_extra(monkeypatch):
+def test_missing_planner_says_what_to_install(monkeypatch):
     monkeypatch.setattr(downward, "find_spec", lambda name: None)
-    with pytest.raises(SetupError, match=r"orlog\[planner\]"):
+    with pytest.raises(SetupError, match="pip install up-fast-downward"):
         plan("lifts.pddl", UP.replace("ann", "cy"), **LIMITS)
 
 
