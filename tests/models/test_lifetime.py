@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -13,6 +12,7 @@ import pytest
 
 from loopback import HANG, in_turn, question_of, separate_process
 from orlog.models import open_model
+from processes import ends_soon
 
 
 def test_opening_a_model_imports_no_client_and_starts_nothing():
@@ -92,14 +92,4 @@ input()
         family = psutil.Process(owner.pid).children(recursive=True)
         assert len(family) >= 3
         owner.kill()
-    deadline = time.monotonic() + 10
-    while any(map(is_alive, family)):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
+    assert all(ends_soon(process.pid) for process in family)

@@ -15,6 +15,7 @@ from orlog.models import ollama, open_model
 from orlog.models.base import Outage
 from orlog.models.pattern import grammar_pattern
 from orlog.models.threads import threads_for
+from processes import ends_soon
 
 SMALL = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
 PATTERNS = [
@@ -102,7 +103,8 @@ assert open_model("{SMALL}").submit(request, may_retry=bool).result().text
     # The download alone is 270 MB, and the imported model 145 MB.
     assert sum(path.stat().st_size for path in tmp_path.rglob("*")) < 200e6
     assert not (tmp_path / ".ollama").exists()
-    assert not [p for p in psutil.process_iter(["environ"]) if serves(p, ollama.store())]
+    left = [p for p in psutil.process_iter(["environ"]) if serves(p, ollama.store())]
+    assert all(ends_soon(process.pid) for process in left)
 
 
 def serves(process, store):

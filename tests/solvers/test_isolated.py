@@ -11,15 +11,7 @@ import pytest
 from orlog.errors import Rejected
 from orlog.solvers.isolated import MAX_MEMORY, GaveUp, TimedOut, isolated
 from orlog.syntax import parse
-
-
-def ends_soon(pid: int) -> bool:
-    for _ in range(200):
-        state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True).stdout
-        if state.strip()[:1] in (b"", b"Z"):
-            return True
-        time.sleep(0.05)
-    return False
+from processes import ends_soon
 
 
 def pid_in(file: Path) -> int:
