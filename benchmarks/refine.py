@@ -4,6 +4,7 @@ The oracle is simulated: it follows a hidden rule, and 5% of its samples are wro
 """
 
 import argparse
+import math
 import random
 from collections.abc import Callable
 from types import SimpleNamespace
@@ -24,6 +25,9 @@ RULES: dict[str, Callable[[SimpleNamespace], bool]] = {
     "a band and a flag": lambda c: 100 <= c.amount <= 300 and c.vip,
     "a limit for each kind": lambda c: c.amount <= LIMITS[c.kind],
     "a weighted sum": lambda c: c.amount + 5 * c.days < 400,
+    "a product": lambda c: c.amount * c.days < 5_000,
+    "a blurred threshold": lambda c: c.coin < 1 / (1 + math.exp((c.amount - 250) / 25)),
+    "a coin between two thresholds": lambda c: c.amount < (300 if c.coin < 0.5 else 150),
     "a threshold, then a coin": lambda c: c.amount < 250 and c.coin < 0.5,
     "a fair coin": lambda c: c.coin < 0.5,
     "a coin that says yes 9 times in 10": lambda c: c.coin < 0.9,

@@ -69,6 +69,18 @@ def test_the_search_finds_nothing_in_noise_of_any_size_or_bias(share, size):
     assert search(features, list(map(str, range(size))), labels, 0) == []
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_rules_take_both_clear_ends_and_stay_out_of_the_grey_zone_between_them(seed):
+    draw = random.Random(seed)
+    weights = [draw.randrange(500) for _ in range(200)]
+    labels = [int(weight < draw.choice([150, 300])) for weight in weights]
+    feature = Feature("number", (), Var("W"), range(500), weights)
+    no, yes = search([feature], list(map(str, range(200))), labels, 0)
+    assert (no.goals[-1].name, yes.goals[-1].name) == (">=", "=<")
+    assert 300 <= no.goals[-1].args[1] < 400
+    assert 50 < yes.goals[-1].args[1] < 150
+
+
 def test_a_model_is_corrected_past_a_wrong_rule_a_forbidden_one_and_a_table(proposing, tmp_path):
     def table(request):
         shown = [line for line in request.messages[-1]["content"].splitlines() if ": yes" in line]

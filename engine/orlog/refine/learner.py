@@ -5,7 +5,8 @@ A rule must never reach past what the cases show, since whatever it leaves goes 
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
@@ -13,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from orlog.refine.features import MISSING, Feature
+from orlog.refine.holdout import LUCK
 
 Mask: TypeAlias = NDArray[np.bool_]
 
@@ -23,6 +25,12 @@ _LEAST_SHARE = 0.015
 _MOST_RULES = 12
 _LENGTH_COST = 0.8
 """A rule with one more condition must cover a quarter more cases to be preferred."""
+_NEIGHBOURS = 16
+"""How many cases past a threshold show whether the answer changes sharply there."""
+_WHOLE = 0.9
+"""Rules that cover this share of the cases are taken to be the whole truth."""
+_LEAST_AGREEING = 0.6
+"""Short of that, no threshold counts as sharp: at least this share is taken to agree past it."""
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -62,7 +70,7 @@ class Learner:
         """Return a few short rules that between them cover as many cases as they safely can."""
         sound = {self._shortened(box) for box in set(self._suggested()) if self._sound(box)}
         chosen = self._cover(sorted(box for box in sound if box.conditions))
-        return list(self._tightened(chosen).values())
+        return list(self._cautious(self._tightened(chosen)).values())
 
     def covers(self, box: Box) -> Mask:
         """Tell for each case whether the rule applies to it."""
@@ -74,7 +82,42 @@ class Learner:
     def refitted(self, boxes: Sequence[Box]) -> dict[Box, Box]:
         """Return each rule that was learnt from fewer cases, with its thresholds fitted to these."""
         wider = {self._stretched(box): box for box in boxes}
-        return {wider[box]: tight for box, tight in self._tightened(list(wider)).items()}
+        fitted = self._cautious(self._tightened(list(wider)))
+        return {wider[box]: final for box, final in fitted.items()}
+
+    def _cautious(self, rules: Mapping[Box, Box]) -> dict[Box, Box]:
+        """Draw each threshold back from a grey zone, and drop the rules that this leaves empty."""
+        masks = {box: self.covers(box) for box in rules.values()}
+        whole = np.any([*masks.values()], axis=0).mean() >= _WHOLE
+        kept = {}
+        for key, box in rules.items():
+            # Steps along a slope explain each other's edges too, but leave much between them.
+            alike = [each for each in masks if each.label == box.label] if whole else [box]
+            rest = ~np.any([masks[each] for each in alike], axis=0)
+            least = 0 if whole else _LEAST_AGREEING
+            drawn = [self._drawn_back(box, each, rest, least) for each in box.conditions]
+            if self._sound(final := Box(box.label, tuple(drawn))):
+                kept[key] = final
+        return kept
+
+    def _drawn_back(self, box: Box, condition: Condition, rest: Mask, least: float) -> Condition:
+        """Give up the last cases before a threshold, as many as could have agreed by luck.
+
+        If half of the `rest` just past it agree with the rule, a run of seven shows nothing.
+        """
+        if condition.test not in ("at_most", "at_least"):
+            return condition
+        column = self._columns[condition.feature]
+        outward = 1 if condition.test == "at_most" else -1
+        past = rest & self.covers(_without(box, condition)) & (column != MISSING)
+        nearest = self._labels[past][np.argsort(outward * column[past])[:_NEIGHBOURS]]
+        share = max(least, int((nearest == box.label).sum()) / (len(nearest) + 1))
+        if not share:
+            return condition
+        inward = sorted(column[self.covers(box)].tolist(), reverse=outward > 0)
+        run = math.ceil(math.log(LUCK, share))
+        rank = inward[run] if run < len(inward) else inward[-1] - outward
+        return replace(condition, ranks=(rank,))
 
     def _tightened(self, boxes: Sequence[Box]) -> dict[Box, Box]:
         """Move each bound to the last case that no other rule could explain.
