@@ -71,7 +71,8 @@ find_callee(Head, Name, Arity, M, Callee) :-
 %!  goal_item(@Goal, +Module, -Item) is nondet.
 %
 %   Running Goal can lead to Item: calls(Predicate), traits(Traits),
-%   `asserts_rules`, or data(Goal1) for a goal whose arguments are not called.
+%   reads(State) as in carry.pl, `asserts_rules`, or data(Goal1) for a goal whose
+%   arguments are not called.
 
 goal_item(Goal, M, Item) :-
     (   var(Goal)
@@ -145,6 +146,8 @@ callee_item(library(_, Traits, Meta), Goal, M, Item) :-
         item(effect, Item)
     ;   adds_rule(Goal),
         Item = asserts_rules
+    ;   looks_up(Goal, State),
+        Item = reads(State)
     ;   Meta == none,
         Item = data(Goal)
     ;   Meta \== none,
@@ -182,6 +185,21 @@ adds_rule(Goal) :-
     memberchk(Name, [assert, asserta, assertz]),
     strip_module(Qualified, _, Clause),
     \+ Clause \= (_ :- _).
+
+looks_up(Goal, State) :-
+    compound(Goal),
+    compound_name_arguments(Goal, Name, [First|_]),
+    (   memberchk(Name, [nb_getval, b_getval, nb_current, flag, get_flag])
+    ->  State = global(First)
+    ;   memberchk(Name, [clause, retract, rule]),
+        strip_module(First, _, Head),
+        (   callable(Head),
+            \+ memberchk(Head, [_:_, (_ :- _)])
+        ->  functor(Head, Predicate, Arity, _),
+            State = Predicate/Arity
+        ;   true
+        )
+    ).
 
 argument_goal(Count, Closure, Goal) :-
     integer(Count),

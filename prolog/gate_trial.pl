@@ -7,6 +7,7 @@ is checked just before it is called, and ends the trial.
 */
 
 :- set_module(base(system)).
+:- use_module(carry).
 :- use_module(gate_calls).
 :- use_module(gate_forms).
 :- use_module(goal).
@@ -159,16 +160,6 @@ undone(Goal) :-
     findall(Global, global(Global), Globals),
     call_cleanup(snapshot(Goal),
                  ( forall(global(Now), unset(Now)), maplist(call, Globals), abolish_all_tables )).
-
-global(Global) :-
-    (   nb_current(Key, Value),
-        \+ sub_atom(Key, 0, _, _, $),
-        Global = nb_setval(Key, Value)
-    ;   current_flag(Key),
-        get_flag(Key, Value),
-        Global = set_flag(Key, Value)
-    ),
-    \+ ( atom(Key), sub_atom(Key, 0, _, _, orlog_) ).
 
 unset(nb_setval(Key, _)) :- nb_delete(Key).
 unset(set_flag(Key, _)) :- set_flag(Key, 0).

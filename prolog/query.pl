@@ -2,6 +2,7 @@
 
 /** <module> Running one goal for Python */
 
+:- use_module(carry).
 :- use_module(context).
 :- use_module(link).
 :- use_module(goal).
@@ -28,6 +29,7 @@ run_query(Text, BindingsWire, Limit, Manner, Ending) :-
                 '$orlog'(stop),
                 Ending = stopped),
     begin_run(real),
+    watch_changes(Traits),
     (   Manner == dry
     ->  Ended = ended(stopped),
         dry_run(replay, ( Run, nb_setarg(1, Ended, Ending) )),
@@ -48,13 +50,12 @@ unless_given(Name=Value, Name=Sent) :-
 
 answers(Goal, Names, Traits, Limit) :-
     top_context(Top),
-    no_support(S0),
     (   Limit == 0
     ->  scout_scope(Goal, Top, Context),
         Solutions = solve_goal(Goal, Names-Goal, none, Context, S0, S)
     ;   Solutions = limit(Limit, solve_goal(Goal, Names-Goal, none, Top, S0, S))
     ),
-    forall(Solutions,
+    forall(( carried_support(Goal, Traits, Top, S0), Solutions ),
            (   '$tbl_delay_list'([])
            ->  send_answer(Names, Traits, S)
            ;   strip_module(Goal, _, Plain),

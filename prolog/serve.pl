@@ -5,6 +5,7 @@
 Each is a list that starts with its name, and is answered by one clause of serve/3.
 */
 
+:- use_module(carry).
 :- use_module(constraints).
 :- use_module(fallback).
 :- use_module(goal).
@@ -75,6 +76,8 @@ serve(extend, [Name], []) :-
 serve(query, [Text, Bindings, Limit, Manner, Scouting], Ending) :-
     set_scouting(Scouting),
     run_query(Text, Bindings, Limit, Manner, Ending).
+serve(carry, [Grade, Basis], []) :-
+    carry(Grade, Basis).
 serve(scout, [Text, Rows], []) :-
     scout_rows(Text, Rows).
 serve(read, [Text, Bindings], [Wire, Keys, Kind]) :-

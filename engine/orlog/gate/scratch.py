@@ -53,6 +53,9 @@ class ScratchSpec(Spec):
             request = ["trial", self.inferences, *request[1:]]
         return super().call(request, handler, goal)
 
+    def carry(self, grade: int, basis: str) -> None:
+        """A trial's changes are undone."""
+
 
 class ScratchSession(Session):
     """A spec's text with another session's models, solvers and additions, and a copy of its ledger."""

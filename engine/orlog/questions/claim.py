@@ -43,8 +43,13 @@ class Claim:
         votes: Sequence[Sequence[Any]] = self.certificate.get("votes", ())
         return votes
 
+    @property
+    def literal(self) -> Value:
+        """The goal, negated if it is false."""
+        return Term("\\+", [self.goal]) if self.truth is False else self.goal
+
     def __str__(self) -> str:
-        goal = prolog_text(Term("\\+", [self.goal]) if self.truth is False else self.goal)
+        goal = prolog_text(self.literal)
         return f"{goal}: {self.reason}" if self.reason else goal
 
     def __repr__(self) -> str:

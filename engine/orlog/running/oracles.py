@@ -65,6 +65,8 @@ class Oracles:
         self.trace = Trace()
         self.unknowns: list[int] = []
         self.asking: Question | None = None
+        self.watching = False
+        """True if the query may have changed facts or global variables. See prolog/carry.pl."""
         self._lookahead = Lookahead(self.driver)
         self._functions = Functions(
             session.functions, session.spec.path.parent, self.budget.seconds_left
@@ -81,6 +83,7 @@ class Oracles:
             "intend": self.actions.intend,
             "acted": self.actions.acted,
             "python": self._python,
+            "watching": lambda: setattr(self, "watching", True),
             "halt": self._halt,
             "undefined": self._undefined,
         }
@@ -298,14 +301,16 @@ class Oracles:
                 )
             ]
         if kind == "others":
-            subject = encode(self.trace.question(self.trace[subject]).claim())
-        grade = VERIFIED if kind == "verified" else ASSUMED
+            kind, subject = "complete", encode(self.trace.question(self.trace[subject]).claim())
+        grade, basis = (VERIFIED, None) if kind == "verified" else (ASSUMED, "nothing else fits")
+        if kind == "carried":
+            carried: Any = decode(subject)
+            state, grade, earlier = carried.args
+            subject, basis = encode(state), f"an earlier query changed it, and rested on {earlier}"
         if grade < RANK[self.options.require]:
             reason = f'what is known of it is weaker than require="{self.options.require}"'
             return [-self.trace.add(Event("open", subject, reason=reason))]
-        if kind == "verified":
-            return [self.trace.add(Event(kind, subject, grade))]
-        return [self.trace.add(Event("complete", subject, grade, "nothing else fits"))]
+        return [self.trace.add(Event(kind, subject, grade, basis))]
 
     def _unknown(self, event: int) -> None:
         self.unknowns.append(event)

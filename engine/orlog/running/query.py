@@ -11,9 +11,10 @@ from typing import Any
 
 from orlog.asking.budget import Spent, Usage
 from orlog.errors import UsageError
+from orlog.grades import DERIVED
 from orlog.options import Options
 from orlog.questions.claim import Claim
-from orlog.running.explain import Explainer
+from orlog.running.explain import Explainer, shortened
 from orlog.running.oracles import Halt, Oracles
 from orlog.running.recovery import Restart
 from orlog.running.result import Answer, Result
@@ -95,6 +96,8 @@ def solve(oracles: Oracles, goal: str, bindings: Mapping[str, Any], *, dry: bool
             break
         except Restart:
             oracles.driver.finish(patiently=True)
+        finally:
+            _carry(oracles)
     unknowns = [claim for claim in trace.distinct(oracles.unknowns) if claim.truth is None]
     if stop:
         asked = oracles.asking
@@ -136,6 +139,16 @@ def _attempt(oracles: Oracles, request: list[Any], goal: str) -> str | None:
         if ending == "stopped" and not oracles.unknowns
         else None
     )
+
+
+def _carry(oracles: Oracles) -> None:
+    """Have what a query changed keep its grade, however the query ended."""
+    watching, oracles.watching = oracles.watching, False
+    trace = oracles.trace
+    events = [(1, len(trace))]
+    if watching and (grade := trace.grade(events)) < DERIVED:
+        weakest = trace.claims(next(trace.numbers(events, grade)))[0]
+        oracles.session.spec.carry(grade, shortened(weakest.literal))
 
 
 def _collector(answers: list[Answer], explainer: Explainer) -> Any:

@@ -265,7 +265,7 @@ def _constraint(goal: Value, nested: bool = False) -> str:
 
 
 def _brief(claim: Claim) -> str:
-    goal = shortened(Term("\\+", [claim.goal]) if claim.truth is False else claim.goal)
+    goal = shortened(claim.literal)
     return printable(f"{goal}: {claim.reason}" if claim.reason else goal)
 
 

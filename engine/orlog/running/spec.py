@@ -102,6 +102,11 @@ class Spec:
         self.call(request)
         self._additions.append(request)
 
+    def carry(self, grade: int, basis: str) -> None:
+        """Say what the last query's changes rest on. They are lost with the process, if that is."""
+        if self._worker.alive:
+            self.call(["carry", grade, well_formed(basis)])
+
     def adopt_additions(self, earlier: Spec) -> None:
         for request in earlier._additions:
             self.extend(request)

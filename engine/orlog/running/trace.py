@@ -21,7 +21,7 @@ class Event(NamedTuple):
     """Plain data, so that it can be written out cheaply."""
 
     kind: str
-    """oracle, complete, verified, ruling, action or open."""
+    """oracle, complete, verified, carried, ruling, action or open."""
     subject: Wire
     """For an oracle its shape, and otherwise the goal."""
     grade: int = DERIVED

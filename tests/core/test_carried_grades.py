@@ -1,0 +1,81 @@
+"""What a query asserts from an oracle's answer is no stronger in the next query."""
+
+import pytest
+
+SPEC = """
+:- dynamic seen/1, log/1.
+seen(stated).
+plain(1).
+pet(X) :- @("'X' is a pet").
+half(N, H) :- @("'H' is half of 'N'", [H : integer, verify(H * 2 =:= N)]).
+known(X) :- seen(X).
+holds(Goal) :- call(Goal).
+"""
+
+
+@pytest.fixture
+def engine(load):
+    return load(SPEC, lambda request: "3" if "N" in request.inputs else "yes")
+
+
+@pytest.mark.parametrize(
+    ("change", "reading"),
+    [
+        ("assertz(seen(cat))", "seen(cat)"),
+        ("assertz(seen(cat))", "findall(X, known(X), [_, _])"),
+        ("assertz(seen(cat))", "clause(seen(cat), true)"),
+        ("assertz(seen(cat))", "retract(seen(cat))"),
+        ("assertz(seen(cat))", "holds(seen(cat))"),
+        ("assertz(brand_new(cat))", "brand_new(cat)"),
+        ("assertz(pet(dog))", "pet(dog)"),
+        ("retract(seen(stated))", "seen(stated)"),
+        ("retractall(seen(_))", "\\+ known(_)"),
+        ("nb_setval(best, cat)", "nb_getval(best, cat)"),
+        ("flag(pets, _, 1)", "flag(pets, 1, 1)"),
+    ],
+)
+def test_a_change_that_rests_on_an_assumption_is_assumed_when_read(engine, change, reading):
+    engine.query(f"pet(cat), {change}")
+    assert engine.query(reading, require="solved").status == "unknown"
+    result = engine.query(reading)
+    assert result.grade == "assumed"
+    assert "an earlier query changed it, and rested on pet(cat)" in str(result.assumptions[0])
+    assert engine.query("plain(1), \\+ log(_), \\+ nb_current(other, _)").grade == "derived"
+
+
+def test_the_proof_shows_it_and_a_copy_inherits_it(engine):
+    engine.query("pet(cat), assertz(seen(cat))")
+    assert "rested on pet(cat)" in engine.query("known(cat)").why()
+    engine.query("forall(seen(X), assertz(log(X)))")
+    assert engine.query("log(cat)").grade == "assumed"
+
+
+def test_the_weakest_grade_stays_until_a_reload(engine):
+    engine.query("assertz(seen(0))")
+    assert engine.query("seen(0)").grade == "derived"
+    engine.query("half(6, H), assertz(seen(H))", limit=1)
+    assert engine.query("seen(3)").grade == "verified"
+    engine.query("pet(cat), assertz(seen(cat))")
+    engine.query("half(6, H), assertz(seen(H))", limit=1)
+    assert engine.query("seen(cat)").grade == "assumed"
+    engine.reload()
+    assert engine.query("seen(stated)").grade == "derived"
+
+
+def test_a_query_that_was_cut_short_still_marks_what_it_changed(engine):
+    engine.query("pet(cat), assertz(seen(cat)), pet(dog)", max_calls=3)
+    assert engine.query("seen(cat)").grade == "assumed"
+
+
+def test_a_claim_that_such_a_fact_refutes_is_only_assumed_false(load):
+    engine = load(
+        SPEC + """wild(X) :- @("'X' is wild").  false :- seen(X), wild(X).""", lambda _: "yes"
+    )
+    engine.query("pet(cat), assertz(seen(cat))")
+    result = engine.query("wild(cat)")
+    assert (result.status, result.grade, result.usage.calls) == ("false", "assumed", 0)
+
+
+def test_an_open_goal_that_changed_nothing_marks_nothing(engine):
+    engine.query("holds(pet(cat))")
+    assert engine.query("holds(seen(stated))").grade == "derived"
