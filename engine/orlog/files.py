@@ -17,6 +17,12 @@ def cache_folder() -> Path:
     return user_cache_path("orlog", ensure_exists=True)
 
 
+def same_file(one: Path, other: Path) -> bool:
+    """Tell whether two paths, which need not exist yet, lead to one file."""
+    both = one.exists() and other.exists()
+    return one.samefile(other) if both else one.resolve() == other.resolve()
+
+
 def shown_path(file: str) -> str:
     """Return a path as short as it can be from here."""
     path = Path(file)

@@ -98,6 +98,26 @@ def test_the_page_stops_growing(load):
     assert sizes[1] < 1.05 * sizes[0]
 
 
+def test_a_report_overwrites_no_input_under_any_name(tmp_path):
+    files = {"spec.pl": ':- facts(p, "p.csv"). :- include(more).', "p.csv": "a\n1", "more.pl": "m."}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    (tmp_path / "link").symlink_to(tmp_path)
+    with Engine(tmp_path / "spec.pl", ledger=tmp_path / "link/kept") as engine:
+        for name in (*files, "kept"):
+            with pytest.raises(OrlogError, match="is an input"):
+                write_report(engine, tmp_path / name)
+
+
+def test_answers_in_conflict_are_undecided_in_the_report_too(tmp_path):
+    spec = tmp_path / "spec.pl"
+    spec.write_text("""p(X) :- @("'X' is late").  false :- p(a), p(b).""")
+    with Engine(spec, model=model) as engine:
+        assert [engine.query(f"p({x})").status for x in "ab"] == ["true", "unknown"]
+    with Engine(spec) as engine:
+        assert "Replayed now, it is true" not in report_html(engine, any_model=True)
+
+
 def test_a_report_never_overwrites_the_spec_or_the_ledger(engine, tmp_path):
     for name in ("spec.pl", "spec.pl.ledger", "missing/page.html"):
         with pytest.raises(OrlogError, match=name):

@@ -47,6 +47,8 @@ def command(spec: Path, output: Path | None, **options: Any) -> int:  # fmt: ski
         raise UsageError(f"There is no folder {output.parent} to write {output.name} in.")
     is_document = spec.suffix.lower() in _DOCUMENTS
     engine = open_engine(None if is_document else str(spec), **options)
+    if output:
+        engine.session.protect(output, but=engine.session.spec.path)
     refinement = engine.refine(document=spec if is_document else None, **own)
     if output and refinement.text is not None:
         try:

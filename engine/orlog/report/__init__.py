@@ -39,8 +39,7 @@ def report_html(engine: Engine, *, any_model: bool = False) -> str:
 def write_report(engine: Engine, path: str | os.PathLike[str], *, any_model: bool = False) -> None:
     """Write the page to a file that, like the ledger, only its owner can read."""
     target = Path(path)
-    if target.resolve() in (engine.session.spec.path, engine.ledger.path):
-        raise UsageError(f"{target} is the spec or its ledger. Write the report to another file.")
+    engine.session.protect(target)
     page = report_html(engine, any_model=any_model)
     try:
         target.touch(0o600)

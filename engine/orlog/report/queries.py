@@ -47,14 +47,14 @@ def replayed(session: Session, options: Options, models: Sequence[str]) -> list[
     """Return the latest queries, newest first. `models`, if any, replace the engine's meanwhile."""
     roster = session.roster
     if models:
-        session.roster = Roster(list(map(_Recorded, models)), {}, None)
+        session.use_roster(Roster(list(map(_Recorded, models)), {}, None))
     try:
         latest = session.ledger.queries(MOST_QUERIES)[::-1]
         seconds_left = countdown(_SECONDS)
         steps = _STEPS // max(len(latest), 5)
         return [_replayed(session, options, each, seconds_left(), steps) for each in latest]
     finally:
-        session.roster = roster
+        session.use_roster(roster)
 
 
 def _replayed(

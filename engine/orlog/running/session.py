@@ -7,9 +7,12 @@ import threading
 import weakref
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from orlog.asking.budget import Usage
+from orlog.errors import UsageError
+from orlog.files import same_file
 from orlog.ledger.journal import Journal
 from orlog.ledger.store import Store
 from orlog.ledger.views import Ledger, Record
@@ -56,8 +59,17 @@ class Session:
         own = {model.id for (model,) in self.roster.cascade(())} | self.roster.ids
         lasting = [model for model in answered if TRANSIENT not in model]
         if lasting and own.isdisjoint(answered):
-            self.roster = self.roster.with_stand_in(lasting[0])
-            self.spec.knows = None
+            self.use_roster(self.roster.with_stand_in(lasting[0]))
+
+    def use_roster(self, roster: Roster) -> None:
+        """Change the models, and so the answers that constraints see."""
+        self.roster, self.spec.knows = roster, None
+
+    def protect(self, target: Path, *, but: Path | None = None) -> None:
+        """Refuse to have the ledger, or a file that the spec is loaded from, written over."""
+        for own in (self.ledger.path, *self.spec.files):
+            if own and own != but and same_file(own, target):
+                raise UsageError(f"{target} is an input of this run. Name another file to write.")
 
     def refresh(self) -> None:
         """Tell Prolog the rulings, and the answers that constraints see, if they have changed."""
