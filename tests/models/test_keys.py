@@ -4,7 +4,7 @@ import traceback
 
 import pytest
 
-from loopback import error, in_turn
+from loopback import Response, error, in_turn
 from orlog.errors import ModelError, UsageError
 from orlog.models import open_model
 from orlog.models.base import Outage
@@ -64,3 +64,17 @@ def test_a_key_that_no_header_can_hold_is_refused_unseen(connect, ask, monkeypat
 def test_a_base_url_that_is_no_url_is_refused(url):
     with pytest.raises(UsageError, match="base_url is not a URL"):
         open_model("any", base_url=url)
+
+
+@pytest.mark.parametrize(
+    "echo",
+    ["Bad token sk-abc/0123456789secret", Response(rb'{"error": "sk-abc\/0123456789secret"}', 400)],
+)
+def test_a_key_that_is_echoed_as_a_reply_or_escaped_is_unseen(
+    server, connect, ask, monkeypatch, echo
+):
+    monkeypatch.setenv("ORLOG_API_KEY", "sk-abc/0123456789secret")
+    server.script = in_turn(echo)
+    with pytest.raises(Outage) as caught:
+        ask(connect())
+    assert "secret" not in str(caught.value)

@@ -38,12 +38,34 @@ def test_cost_is_the_servers_figure_or_the_list_price_or_unknown(server, connect
         (completion(None, refusal="I cannot help"), "refused"),
         (completion("no", finish_reason="content_filter"), "refused"),
         (completion("no", finish_reason="length"), "cut off"),
+        (completion("no", finish_reason="abort"), "cut off"),
+        (completion("no", finish_reason="MAX_TOKENS"), "cut off"),
+        (completion("no", finish_reason="SAFETY"), "refused"),
         (completion("x" * (MAX_REPLY + 1)), "longer than 200,000"),
     ],
 )
 def test_a_spoilt_reply_has_its_own_reason(server, connect, ask, response, fault):
     server.script = in_turn(response)
     assert fault in ask(connect()).fault
+
+
+@pytest.mark.parametrize("usage", [[], "none", {"prompt_tokens": 2**64 - 1}])
+@pytest.mark.parametrize("impossible", [None, -math.inf])
+def test_an_odd_optional_field_does_not_cost_the_reply(server, connect, ask, usage, impossible):
+    response = completion("yes", finish_reason="STOP", odds={"yes": 1, "no": 0.1}, usage=usage)
+    response.body["choices"][0]["logprobs"]["content"][0]["top_logprobs"][1]["logprob"] = impossible
+    server.script = in_turn(Response(encode(response.body)))
+    reply = ask(connect(), logprobs=True)
+    assert (reply.text, reply.fault, reply.logprobs) == ("yes", None, {"yes": 0})
+    assert reply.input_tokens == 0
+
+
+@pytest.mark.parametrize("text", ["my credit balance", "invalid API key", "no such model"])
+@pytest.mark.parametrize("status", [400, 500])
+def test_an_error_that_quotes_the_prompt_concerns_that_question(server, connect, ask, text, status):
+    server.script = in_turn(error(status, f"Cannot process: {text}"))
+    with pytest.raises(Outage):
+        ask(connect(), text)
 
 
 def test_a_reply_in_parts_leaves_out_the_thinking(server, connect, ask):
@@ -128,7 +150,9 @@ def test_any_response_is_a_reply_or_a_printable_fault(body, status, retry_after)
         assert 200 <= read.error_status() < 600
     endpoint = find_endpoint("http://127.0.0.1:1/v1")
     headers = {"retry-after": retry_after}
-    fault = failure(status, body, headers, model="m", endpoint=endpoint, sent_logprobs=False)
+    fault = failure(
+        status, body, headers, model="m", prompt="", endpoint=endpoint, sent_logprobs=False
+    )
     assert str(fault).isprintable()
 
 

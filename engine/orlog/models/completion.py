@@ -1,10 +1,11 @@
 """Read what an OpenAI-compatible server sent: a reply, or one of many kinds of error."""
 
+import json
 import re
 import time
 from collections.abc import Mapping
 from email.utils import mktime_tz, parsedate_tz
-from typing import Any
+from typing import Annotated, Any, TypeAlias, TypeVar
 
 import msgspec
 
@@ -26,6 +27,9 @@ _NO_MODEL = re.compile(
 _THIS_PROMPT = re.compile(r"context.(length|size|window)|too long|flagged|content.filter", re.I)
 _ERROR_BYTES = 4000
 
+T = TypeVar("T")
+_Count: TypeAlias = Annotated[int, msgspec.Meta(ge=0, le=10**12)]
+
 
 class _Part(msgspec.Struct):
     type: str = "text"
@@ -44,26 +48,29 @@ class _Logprobs(msgspec.Struct):
 class _Choice(msgspec.Struct):
     message: _Message | None = None
     finish_reason: str | None = None
-    logprobs: _Logprobs | None = None
+    logprobs: Any = None
     error: Any = None
 
 
 class _Details(msgspec.Struct):
-    cached_tokens: int | None = None
+    cached_tokens: _Count | None = None
 
 
 class Usage(msgspec.Struct):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
+    prompt_tokens: _Count | None = None
+    completion_tokens: _Count | None = None
     prompt_tokens_details: _Details | None = None
     cost: Any = None
 
 
 class Completion(msgspec.Struct):
     choices: list[_Choice] | None = None
-    usage: Usage | None = None
-    system_fingerprint: str | None = None
+    usage: Any = None
+    system_fingerprint: Any = None
     error: Any = None
+
+    def __post_init__(self) -> None:
+        self.usage = _if_readable(self.usage, Usage)
 
     def reply(self) -> Reply | None:
         """Return the reply, or None if the server sent an error in its place."""
@@ -74,10 +81,11 @@ class Completion(msgspec.Struct):
         if not isinstance(text, str):
             text = "".join(part.text for part in text if part.type == "text")
         usage = self.usage or Usage()
+        logprobs = _if_readable(choice.logprobs, _Logprobs)
         return Reply(
             text[:MAX_REPLY],
             fault=fault_of(text, "refusal" if choice.message.refusal else choice.finish_reason),
-            logprobs=first_odds(choice.logprobs.content if choice.logprobs else None),
+            logprobs=first_odds(logprobs.content if logprobs else None),
             input_tokens=usage.prompt_tokens or 0,
             output_tokens=usage.completion_tokens or 0,
         )
@@ -89,13 +97,18 @@ class Completion(msgspec.Struct):
         return int(code) if re.fullmatch("[45][0-9][0-9]", code) else 200
 
 
-_decoder = msgspec.json.Decoder(Completion, strict=False)
+def _if_readable(data: Any, form: type[T]) -> T | None:
+    """Read an optional part, so that an odd one does not cost a reply that was paid for."""
+    try:
+        return None if data is None else msgspec.convert(data, form, strict=False)
+    except (ValueError, RecursionError):
+        return None
 
 
 def read_completion(body: bytes) -> Completion:
     """Decode a body. One that is not a completion gives a completion with no reply."""
     try:
-        return _decoder.decode(body)
+        return msgspec.convert(json.loads(body), Completion, strict=False)
     except (ValueError, RecursionError):
         return Completion()
 
@@ -106,25 +119,31 @@ def failure(
     headers: Mapping[str, str],
     *,
     model: str,
+    prompt: str,
     endpoint: Endpoint,
     sent_logprobs: bool,
 ) -> Exception:
     """Return what to raise for a response that holds no reply."""
     text = endpoint.redact(body.decode(errors="replace"))[:_ERROR_BYTES]
     host, said = endpoint.host, _gist(text)
-    if status == 402 or _NO_CREDIT.search(text):
+
+    def says(words: re.Pattern[str]) -> bool:
+        """An error may quote the prompt, whose words must not pass for the server's."""
+        return bool(words.search(text)) and not words.search(prompt)
+
+    if status == 402 or says(_NO_CREDIT):
         return ModelError(f"The account at {host} has no credit left. It said: {said}")
     if status in (400, 403, 413, 422) and (status == 413 or _THIS_PROMPT.search(text)):
         return Outage(f"{host} refused this prompt: {said}")
     if sent_logprobs and status != 429 and "logprob" in text.lower() and status != 200:
         return Amended(f"{host} refused logprobs")
-    if status in (401, 403) or _BAD_KEY.search(text):
+    if status in (401, 403) or says(_BAD_KEY):
         # The server's own words are left out: some quote a part of the key.
         state = "Check" if endpoint.key else "Set"
         return ModelError(
             f"{host} refused the API key for {model} (HTTP {status}). {state} {endpoint.key_name}."
         )
-    if status in (404, 405) or 300 <= status < 400 or (status < 429 and _NO_MODEL.search(text)):
+    if status in (404, 405) or 300 <= status < 400 or (status < 429 and says(_NO_MODEL)):
         return ModelError(
             f"{host} does not serve the model {model} (HTTP {status}). Check the model's name, "
             f"and the base_url, which usually ends in /v1. It said: {said}"

@@ -40,8 +40,12 @@ class Endpoint:
     def redact(self, text: str) -> str:
         """Return a server's words without the secrets that it may have echoed."""
         for secret in filter(None, (self.key, urlsplit(self.url).password)):
-            text = text.replace(secret, "[key]")
+            text = text.replace(secret, "[key]").replace(secret.replace("/", "\\/"), "[key]")
         return text
+
+    def is_echoed(self, reply: str) -> bool:
+        """Tell whether a reply holds the key. A short one is a placeholder, such as "ollama"."""
+        return len(self.key) >= 16 and self.key in reply
 
 
 def find_endpoint(base_url: str | None) -> Endpoint:

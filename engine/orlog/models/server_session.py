@@ -118,6 +118,7 @@ class ServerSession:
                 response.content,
                 response.headers,
                 model=self._model,
+                prompt="\n".join(message["content"] for message in request.messages),
                 endpoint=self._endpoint,
                 sent_logprobs=logprobs,
             )
@@ -126,6 +127,8 @@ class ServerSession:
                 f"Ollama at {self._endpoint.host} cut the prompt to {reply.input_tokens:,} tokens; "
                 "raise its OLLAMA_CONTEXT_LENGTH"
             )
+        if self._endpoint.is_echoed(reply.text):
+            raise Passing(f"{self._endpoint.host} sent the API key in place of a reply")
         reply.cost = cost_of(completion.usage, self._model, self._endpoint.url)
         return reply
 

@@ -1,6 +1,8 @@
 """What every server's requests and replies have in common."""
 
 import json
+import math
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,13 +12,16 @@ from orlog.models.base import MAX_REPLY
 
 TOP_LOGPROBS = 10
 TOO_LONG = f"the reply was longer than {MAX_REPLY:,} characters"
+_FINISHED = re.compile("stop|eos|end|complete|finish|done|normal|success|tool_calls", re.I)
+_REFUSED = re.compile("filter|refus|safety|prohibited|guardrail", re.I)
 
 
 class Token(msgspec.Struct):
     """A token, and the likeliest tokens in its place."""
 
     token: str = ""
-    logprob: float = 0.0
+    logprob: float | None = None
+    """Some servers write a probability of 0 as null."""
     top_logprobs: "list[Token] | None" = None
 
 
@@ -30,15 +35,17 @@ def first_odds(tokens: Sequence[Token] | None) -> dict[str, float] | None:
     if not tokens or not tokens[0].top_logprobs:
         return None
     # Distinct tokens can print alike; the likeliest, which is listed first, stands.
-    return {top.token: top.logprob for top in reversed(tokens[0].top_logprobs)}
+    return {
+        top.token: top.logprob
+        for top in reversed(tokens[0].top_logprobs)
+        if top.logprob is not None and math.isfinite(top.logprob)
+    }
 
 
 def fault_of(text: str, finish_reason: str | None) -> str | None:
     """Say why a reply can cast no vote, if it cannot."""
-    if finish_reason in ("length", "max_tokens", "model_length"):
-        return "the reply was cut off"
-    if finish_reason in ("content_filter", "refusal"):
-        return "the model refused"
+    if finish_reason and not _FINISHED.match(finish_reason):
+        return "the model refused" if _REFUSED.search(finish_reason) else "the reply was cut off"
     if len(text) > MAX_REPLY:
         return TOO_LONG
     return None if text.strip() else "the reply was empty"
