@@ -41,6 +41,19 @@ def read():
         (None, '"false"', False),
         (None, '{"answer": true}', True),
         (None, "<think>no? no.</think>\n```\nyes\n```", True),
+        (None, "no? no.\n</think>\nyes", True),
+        ("atom", "I'm afraid I can't help with that.", DISCARDED),
+        ("atom", '{"X": "par', DISCARDED),
+        ("string", "I'm sorry, but I can't help with that.", DISCARDED),
+        ("text", "I cannot assist with this request.", DISCARDED),
+        ("text", "I'm sorry that it came late.", "I'm sorry that it came late."),
+        ('quote("It is nonrefundable.")', "refundable", DISCARDED),
+        ('quote("It is non-refundable.")', "refundable", DISCARDED),
+        ('quote("Pay 1,500 now.")', "500 now", DISCARDED),
+        ('quote("Pay 150.75 now.")', "Pay 150", DISCARDED),
+        ('quote("We can’t sell it.")', "We can", DISCARDED),
+        ('quote("We can’t sell it.")', "we can't", Term("quote", ["We can’t", 0, 8])),
+        ('quote("费用是150元。")', "是150", Term("quote", ["是150", 2, 6])),
         (None, "<think>yes", DISCARDED),
         (None, "not sure, could be yes", DISCARDED),
         (None, "", DISCARDED),
@@ -152,3 +165,14 @@ def test_one_confident_call_stands_in_for_a_vote(sure, calls):
         assert engine.query("p(a)").usage.calls == calls
         assert engine.query("p(b)", logprobs=False).usage.calls == 3
         assert engine.query("p(a)", logprobs=False).usage.calls == 3 - calls
+
+
+@pytest.mark.parametrize(
+    ("declared", "reply", "token", "expected"),
+    [("boolean", "no", "no", "false"), ("oneof([meal, travel])", "T: meal", "T", "meal")],
+)
+def test_odds_count_only_for_a_label_that_the_reply_spells(declared, reply, token, expected):
+    with Loopback(lambda body: completion(reply, odds={token: 0.999, "x": 0.001})) as server:
+        spec = f"""p(T) :- @("'T' fits", [T : {declared}])."""
+        engine = Engine(text=spec, model="any", base_url=server.url)
+        assert [answer["T"] for answer in engine.query("p(T)")] == [expected]

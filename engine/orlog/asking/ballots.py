@@ -11,6 +11,7 @@ from orlog.errors import Rejected
 from orlog.grades import ASSUMED, VERIFIED
 from orlog.models.base import Reply
 from orlog.questions.kinds import NONE
+from orlog.questions.replies import bare
 from orlog.terms import Value
 from orlog.voting.vote import Tally, clear_leader
 
@@ -83,7 +84,11 @@ class _Vote(Ballot):
             return None
         if not (found := clear_leader(reply.logprobs, case.bridge.labels, case.margin)):
             return None
-        rows = case.bridge.read(case.bridge.labels[found[0]], case.question).rows or []
+        # A first token that only happens to start a label, as "no" does "none", says nothing of it.
+        leader = case.bridge.labels[found[0]]
+        if bare(reply.text).casefold() != leader.casefold():
+            return None
+        rows = case.bridge.read(leader, case.question).rows or []
         if rows and (yield from self.rejection(rows[0])) is not None:
             return None
         return Verdict(rows, ASSUMED, None, {"odds": round(found[1])})
@@ -150,7 +155,7 @@ class _First(Ballot):
             )
         rows = yield from self.passing(candidate.rows)
         grade = VERIFIED if self.verifies else ASSUMED
-        return Verdict(rows, grade, None, _solver_input(candidate), partial=True)
+        return Verdict(rows, grade, None, _solver_input(candidate), self.verifies)
 
     def _votes(self) -> list[list[Any]]:
         return [[NONE, count] for count in self.nothing.counts.values()]

@@ -271,8 +271,7 @@ def _quote(document: str) -> Kind:
     def read(data: Any) -> Value:
         text = read_text(data)
         for spelling in (text, bare(text)):
-            words = r"\s+".join(map(re.escape, spelling.split()))
-            if words and (found := re.search(words, document, re.IGNORECASE)):
+            if spelling.strip() and (found := _whole_words(spelling.strip()).search(document)):
                 return Term("quote", (String(found[0]), *found.span()))
         raise Rejected(f"{excerpt(text)} does not occur in the document.")
 
@@ -282,6 +281,20 @@ def _quote(document: str) -> Kind:
     return Kind("the exact words from the document", read, pattern, 400, document=document)
 
 
+def _whole_words(text: str) -> re.Pattern[str]:
+    """Match `text` however it is typeset, but not within a word or a number: that changes its sense."""
+    words = r"\s+".join(
+        "".join(_TYPESET.get(letter) or re.escape(letter) for letter in word)
+        for word in text.split()
+    )
+    start = rf"(?<!{_LETTER})(?<!{_LETTER}-)(?<!\d[.,](?=\d))" * bool(re.match(_LETTER, text[0]))
+    end = rf"(?!{_LETTER}|['’]t\b|(?<=\d)[.,]\d)" * bool(re.match(_LETTER, text[-1]))
+    return re.compile(start + words + end, re.IGNORECASE)
+
+
+# Only the scripts that put spaces between words: Latin, Greek and Cyrillic.
+_LETTER = "[0-9A-Za-zÀ-ԯ]"
+_TYPESET = {mark: f"[{alike}]" for alike in ("'‘’", '"“”', "-‐‑–—") for mark in alike}
 _WORDS = r"[a-z0-9][a-z0-9 _-]{0,40}"
 _SIMPLE = {
     "atom": Kind("a word or a short phrase, in lower case", read_atom, _WORDS),

@@ -16,7 +16,8 @@ _WRAPPERS = ("**", "```", "`", "*", '"', "'")
 def payload(reply: str) -> str:
     """Return a reply without its thinking, and the inside of its code fence if it has one."""
     text = reply.strip()
-    if text.startswith("<think>"):
+    # Some chat templates put the opening tag in the prompt.
+    if text.startswith("<think>") or "\n</think>" in text:
         _, closed, text = text.partition("</think>")
         if not closed:
             raise Rejected("The reply ended while thinking.")

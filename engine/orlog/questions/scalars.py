@@ -22,6 +22,13 @@ _DATES = ("%Y-%m-%d", "%Y/%m/%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y"
 _REFUSAL = re.compile(
     r"(sorry|as an ai|i (can ?not|can.t|do not|don.t|won.t)|i(.m| am) (sorry|unable|not))\b.", re.I
 )
+# Prose may be an apology, so only a short reply that declines the task itself is a refusal.
+_PROSE_REFUSAL = re.compile(
+    r"(?=.{,200}$)(as an ai\b|((i.m|i am) (sorry|afraid)|sorry|unfortunately)?,? ?(but )?"
+    r"i(.m| am)? (can ?not|can.t|won.t|unable to|not able to) "
+    r"((help|assist)( you)? with|comply with|fulfill?|provide|answer|do) (that|this)\b)",
+    re.I,
+)
 _MAX_DIGITS = 4_000
 _MAX_ATOM = 500
 
@@ -38,9 +45,9 @@ def read_text(data: Any) -> str:
 
 def read_atom(data: Any) -> Value:
     text = bare(read_text(data))
-    if _REFUSAL.match(text):
+    if _REFUSAL.match(text) or _PROSE_REFUSAL.match(text):
         raise Rejected(f"{excerpt(text)} is a refusal.")
-    if not text or "\n" in text or len(text) > _MAX_ATOM:
+    if not text or "\n" in text or text.startswith(('{"', '["')) or len(text) > _MAX_ATOM:
         raise Rejected(f"{excerpt(text)} is not a word or a short phrase on one line.")
     return str.__str__(text)
 
@@ -104,4 +111,7 @@ def read_date(data: Any) -> Value:
 def read_string(data: Any) -> Value:
     if isinstance(data, float) and not math.isfinite(data):
         raise Rejected("The number is too large.")
-    return String(read_text(data))
+    text = read_text(data)
+    if _PROSE_REFUSAL.match(text):
+        raise Rejected(f"{excerpt(text)} is a refusal.")
+    return String(text)
