@@ -79,6 +79,13 @@ def test_a_runaway_recursion_is_a_clear_error(load):
             engine.query(goal)
 
 
+def test_brackets_nested_past_what_prolog_can_read_are_a_clear_error(load):
+    engine = load("a.")
+    with pytest.raises(QueryError, match="brackets nested|C-stack"):
+        engine.query("X = " + "[" * 100_000)
+    assert engine.query("a")
+
+
 def test_halt_does_not_end_python(load):
     engine = load("a.")
     with pytest.raises(QueryError, match="halt"):

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from loopback import HANG, Loopback, in_turn, question_of
 from orlog import Engine
+from orlog.errors import UsageError
 from orlog.repl import syntax
 from orlog.terms import prolog_text
 
@@ -256,3 +257,18 @@ def test_nothing_inside_a_quoted_atom_is_taken_for_syntax(text):
 
 def test_a_python_variable_never_captures_a_prolog_one():
     assert syntax.bind("p(_x, $x, 0'$)", {"x": 1}) == ("p(_x, _x_, 0'$)", {"_x_": 1})
+
+
+def test_a_dotted_name_binds_that_field_alone():
+    names = {"row": {"text": "tea", "secret": 1}, "n": 2j}
+    assert syntax.bind("p($row.text, $n.imag).", names) == (
+        "p(_row_text, _n_imag).",
+        {"_row_text": "tea", "_n_imag": 2.0},
+    )
+    with pytest.raises(UsageError, match="no txt in it"):
+        syntax.bind("p($row.txt)", names)
+
+
+def test_an_added_clause_takes_python_values_as_data_and_may_end_in_a_comment():
+    clause, _ = syntax.split_at_full_stop("p($x, 1 - $y) % a note")
+    assert syntax.fill(clause, {"x": "a). halt", "y": -1}) == "p('a). halt', 1 - (-1))"

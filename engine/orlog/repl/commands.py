@@ -114,6 +114,7 @@ class Commands:
         clause, rest = syntax.split_at_full_stop(text)
         if not clause or syntax.skeleton(rest).strip():
             raise UsageError("Give one clause, as in %add is_a(cat, animal).")
+        clause = syntax.fill(clause, self._shell.user_ns)
         lines = self.engine.text.rstrip("\n").split("\n") if self.engine.text else []
         lines.insert(self._place(clause, len(lines)), f"{clause}.")
         self.engine.reload("\n".join(lines) + "\n")

@@ -9,6 +9,8 @@ from typing import Any
 
 from orlog.errors import UsageError
 from orlog.options import suggestion
+from orlog.terms import Term, prolog_text
+from orlog.wire import decode, encode
 
 _START = re.compile(r"([ \t]*)(\w+ *= *)?\?-")
 _OPAQUE = re.compile(
@@ -20,6 +22,7 @@ _OPAQUE = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _FULL_STOP = re.compile(r"(?<![.=])\.(?=\s|$)")
+_NAME = re.compile(r"\$([^\W\d]\w*(?:\.[^\W\d]\w*)*)")
 _WANTS_MORE = re.compile(r"(?:[,;=<>+*/|\\^:-]|\bis)$")
 
 
@@ -34,8 +37,10 @@ def skeleton(text: str) -> str:
 
 def split_at_full_stop(text: str) -> tuple[str, str]:
     """Return the first term of `text`, and what follows its full stop."""
-    stop = _FULL_STOP.search(skeleton(text))
-    return (text[: stop.start()], text[stop.end() :].strip()) if stop else (text, "")
+    bare = skeleton(text)
+    if stop := _FULL_STOP.search(bare):
+        return text[: stop.start()], text[stop.end() :].strip()
+    return text[: len(bare.rstrip())], ""
 
 
 def unfinished(goal: str) -> bool:
@@ -49,16 +54,41 @@ def unfinished(goal: str) -> bool:
 
 def bind(goal: str, namespace: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
     """Return `goal` with a hidden variable for each `$name`, and the values of those variables."""
-    bindings, bare = {}, skeleton(goal)
-    for found in reversed(list(re.finditer(r"\$([^\W\d]\w*)", bare))):
-        name, variable = found[1], f"_{found[1]}"
-        if name not in namespace:
-            raise UsageError(f"${name} names no Python variable.{suggestion(name, namespace)}")
-        while variable == "_" or re.search(rf"(?<![\w$]){variable}\b", bare):
-            variable += "_"
-        bindings[variable] = namespace[name]
-        goal = goal[: found.start()] + variable + goal[found.end() :]
-    return goal, bindings
+    variables: dict[str, str] = {}
+    bare = skeleton(goal)
+    for found in reversed(list(_NAME.finditer(bare))):
+        if (path := found[1]) not in variables:
+            variable = f"_{path.replace('.', '_')}"
+            while variable in ("_", *variables.values()) or re.search(
+                rf"(?<![\w$]){variable}\b", bare
+            ):
+                variable += "_"
+            variables[path] = variable
+        goal = goal[: found.start()] + variables[path] + goal[found.end() :]
+    return goal, {variable: _value(path, namespace) for path, variable in variables.items()}
+
+
+def fill(clause: str, namespace: Mapping[str, Any]) -> str:
+    """Return `clause` with the value of each `$name` written in as data."""
+    for found in reversed(list(_NAME.finditer(skeleton(clause)))):
+        text = prolog_text(value := decode(encode(_value(found[1], namespace))))
+        if isinstance(value, Term) or not re.match(r"[\w'\"[]", text):
+            text = f"({text})"  # its operators must not mix with those around it
+        clause = clause[: found.start()] + text + clause[found.end() :]
+    return clause
+
+
+def _value(path: str, namespace: Mapping[str, Any]) -> Any:
+    name, *attributes = path.split(".")
+    if name not in namespace:
+        raise UsageError(f"${name} names no Python variable.{suggestion(name, namespace)}")
+    value = namespace[name]
+    try:
+        for each in attributes:
+            value = value[each] if isinstance(value, Mapping) else getattr(value, each)
+    except (AttributeError, KeyError):
+        raise UsageError(f"${path} has no value: there is no {each} in it.") from None
+    return value
 
 
 def to_python(lines: list[str]) -> list[str]:

@@ -149,6 +149,11 @@ class Worker:
 
     def _ended(self) -> QueryError:
         self.close()
+        if self._process.returncode == -signal.SIGSEGV:
+            return QueryError(
+                "Prolog crashed. The usual cause is brackets nested many thousands deep, in the "
+                "spec or the goal."
+            )
         return QueryError(
             f"Prolog ended with status {self._process.returncode}. If the spec or the goal calls "
             "halt, remove it; otherwise run `orlog doctor`."
