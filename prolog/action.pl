@@ -9,6 +9,7 @@ result after it, so an intent alone means that the action was interrupted.
 :- use_module(context).
 :- use_module(link).
 :- use_module(oracle).
+:- use_module(rollback).
 :- use_module(solve).
 :- use_module(support).
 :- use_module(wire).
@@ -18,7 +19,10 @@ result after it, so an intent alone means that the action was interrupted.
 %   Run the qualified Goal once, unless the journal has a result for Key.
 
 solve_action(Key, M:Goal, Options, Where, Context, S0, S) :-
-    must_be(ground, Key),
+    (   ground(Key)
+    ->  true
+    ;   throw(error(orlog(action_key(Key)), where(Where)))
+    ),
     must_be(list, Options),
     forall(member(Option, Options), check_option(Option, Where)),
     run_mode(Mode),
@@ -47,13 +51,15 @@ check_option(Option, Where) :-
     ;   throw(error(orlog(action_option(Option)), where(Where)))
     ).
 
-act(done, [Event, Wire], action(_, _:Goal, _, _, _), _, S, S, true-Event) :-
-    wire_term(Wire, Result),
-    ignore(Goal = Result).
-act(failed, [Event, _], _, _, S, S, false-Event).
+act(done, [Event, Wire], action(Key, _:Goal, _, _, _), _, S, S, true-Event) :-
+    reused(Key),
+    wire_kept(Wire, Result),
+    as_before(Goal, Result).
+act(failed, [Event, _], action(Key, _, _, _, _), _, S, S, false-Event) :-
+    reused(Key).
 act(new, [], Action, Context, S0, S, Truth-Event) :-
-    Action = action(_, Goal, _, Where, _),
-    decided(Goal, Where, Context, S0, S, Truth),
+    Action = action(Key, Goal, _, Where, _),
+    lasting(Key, decided(Goal, Where, Context, S0, S, Truth)),
     journal(Action, Truth, Event).
 act(interrupted, [], Action, Context, S0, S, Outcome) :-
     Action = action(_, M:_, Options, Where, _),
@@ -68,6 +74,25 @@ act(blocked, [Event], _, Context, _, _, _) :-
     note_event(Event),
     enter_scope(stop, Context, Stopping),
     unknown(Event, Stopping).
+
+reused(Key) :-
+    (   run_mode(real)
+    ->  redo_changes(Key)
+    ;   true
+    ).
+
+% An input, such as the time, may differ from that of the first run. The outputs are still due.
+as_before(Goal, Result) :-
+    (   Goal = Result
+    ->  true
+    ;   compound(Goal),
+        compound(Result),
+        compound_name_arguments(Goal, Name, Arguments),
+        compound_name_arguments(Result, Name, Earlier),
+        same_length(Arguments, Earlier)
+    ->  maplist(as_before, Arguments, Earlier)
+    ;   true
+    ).
 
 decided(Goal, Where, Context, S0, S, Truth) :-
     last_event(Event),
@@ -84,6 +109,6 @@ journal(action(KeyWire, M:Goal, Options, _, Before), Truth, Event) :-
     ->  Undos = [M:Undo]
     ;   Undos = []
     ),
-    term_wire(Goal, GoalWire),
-    term_wire(Undos, UndoWire),
+    kept_wire(Goal, GoalWire),
+    kept_wire(Undos, UndoWire),
     request([acted, KeyWire, Truth, GoalWire, UndoWire, Before], [Event]).

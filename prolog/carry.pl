@@ -1,4 +1,5 @@
-:- module(orlog_carry, [watch_changes/1, carry/2, carried_support/4, global/1]).
+:- module(orlog_carry,
+          [watch_changes/1, carry/2, carried_support/4, global/1, changed_global/2]).
 
 /** <module> What one query leaves to the next
 
@@ -52,6 +53,14 @@ global(Goal) :-
     ),
     \+ ( atom(Key), sub_atom(Key, 0, _, _, orlog_) ).
 
+%!  changed_global(+Globals, -Goal) is nondet.
+%
+%   Goal, from global/1, is not in the earlier list Globals.
+
+changed_global(Globals, Goal) :-
+    global(Goal),
+    \+ ( member(Earlier, Globals), Earlier =@= Goal ).
+
 %!  carry(+Grade, +Basis) is det.
 %
 %   What has changed since watch_changes/1 is no stronger than Grade, because of Basis.
@@ -69,8 +78,7 @@ changed(Before-_, Name/Arity) :-
     Generation > Before,
     functor(Head, Name, Arity).
 changed(_-Globals, global(Key)) :-
-    global(Now),
-    \+ ( member(Then, Globals), Then =@= Now ),
+    changed_global(Globals, Now),
     arg(1, Now, Key).
 
 %!  carried_support(+Goal, +Traits, +Context, -Support) is semidet.

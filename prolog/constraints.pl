@@ -1,6 +1,6 @@
 :- module(orlog_constraints,
           [ prepare_constraints/0, constrained/1, constrained_claim/2, known_answer/4,
-            stated_violation/2, refuted/3, settle/3
+            stated_violation/2, refuted/3, disputed/2, settle/3
           ]).
 
 /** <module> Constraints over stated and settled answers
@@ -61,8 +61,7 @@ seed_claim(Body, M, Text, Claim) :-
     ;   leads_to(Goal, M, [], Text, Claim)
     ).
 
-% Goal's predicate has facts, one fallback and nothing else. A verifier would take a bound output
-% for its own to judge, and never look at the settled answer.
+% Goal's predicate has facts, one fallback and nothing else.
 sole_question(Goal, M, Question) :-
     callable(Goal),
     callee(Goal, M, spec(Home)),
@@ -71,8 +70,7 @@ sole_question(Goal, M, Question) :-
     findall(Id, tail(Head, Home, Id, _), [Id]),
     \+ ( clause(Home:Head, Body), Body \== true ),
     tail_clause(Id, Goal, _:Oracle, _),
-    catch(oracle_question(Oracle, Question), error(_, _), fail),
-    arg(5, Question, []).
+    catch(oracle_question(Oracle, Question), error(_, _), fail).
 
 leads_to(Goal, M, Callers, Text, Claim) :-
     goal_traits(Goal, M, Traits),
@@ -210,14 +208,17 @@ stated_violation(Body, Where) :-
 %   With only stated and confirmed facts, it makes the constraint Body hold.
 
 refuted(answer(Text, Claims), Body, Where) :-
-    (   member(Claim-true, Claims),
-        denial(Claim, _)
-    ->  Body-Where = denied-none
-    ;   setup_call_cleanup(
-            store(0, Text, Claims),
-            alone(0, Body, Where),
-            retractall(settled(_, _, _, 0)))
-    ).
+    supposing(Text, Claims, alone(0, Body, Where)).
+
+%!  disputed(+Answer, -Body) is semidet.
+%
+%   Together with settled answers, Answer would make the constraint Body hold.
+
+disputed(answer(Text, Claims), Body) :-
+    supposing(Text, Claims, breach(0, _, Body, _)).
+
+supposing(Text, Claims, Goal) :-
+    setup_call_cleanup(store(0, Text, Claims), once(Goal), retractall(settled(_, _, _, 0))).
 
 % The answer to the question Id breaks a constraint with no other answer's help.
 alone(Id, Body, Where) :-

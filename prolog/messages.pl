@@ -162,6 +162,9 @@ message(partial_input(Name, Value)) -->
     { goal_text(Value, Text) },
     [ 'The oracle''s input ~w is only partly bound: ~w. Bind it, or give it a type to make it an output.'-
       [Name, Text] ].
+message(action_key(Key)) -->
+    { goal_text(Key, Text) },
+    [ 'The key of an action must name one action, but ~w has an unbound variable.'-[Text] ].
 message(action_option(Option)) -->
     [ 'Unknown option of action/3: ~p. It takes done(Check) and undo(Goal).'-[Option] ].
 message(unstratified(Goal)) -->

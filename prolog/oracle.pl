@@ -8,6 +8,7 @@ in place, with whatever constraints their variables carry.
 
 :- use_module(constraints).
 :- use_module(context).
+:- use_module(given).
 :- use_module(guard).
 :- use_module(link).
 :- use_module(options).
@@ -28,12 +29,12 @@ oracle_answer(M:Oracle, Stated, Context, Outputs, Values, S0, S) :-
     maplist(output_value, Typed, Outputs, Values),
     (   site_ruling(Question, Outputs-Values, Ruling)
     ->  ruled_answer(Ruling, Question, Context, S0, S)
+    ;   run_mode(known)
+    ->  known_answer(Question, Context, S0, S)
     ;   Verifiers \== [],
         ground(Outputs)
     ->  Values = Outputs,
-        verified(M:Question, Context, S0, S)
-    ;   run_mode(known)
-    ->  known_answer(Question, Context, S0, S)
+        verify_given(M:Question, Context, S0, S)
     ;   ask(M:Question, Outputs-Values, Stated, Context, S0, S)
     ).
 
@@ -54,14 +55,6 @@ unify_outputs([Output|Outputs], [Value|Values]) :-
     ;   Output = Value
     ),
     unify_outputs(Outputs, Values).
-
-verified(M:Question, Context, S0, S) :-
-    question_guard(M:Question, Guard, Where),
-    solve_goal(once(Guard), Where, Context, S0, S1),
-    question_claim(Question, Claim),
-    event(verified, Claim, Event),
-    add_event(Event, S1, S2),
-    proof_step(event(Event, []), Context, S2, S).
 
 ask(M:Question, Outputs-Values, Stated, Context, S0, S) :-
     Question = question(Site, Text, Inputs, Typed, Verifiers, Checks, Options),
@@ -228,9 +221,5 @@ event(Kind, Subject, Event) :-
 %   Abandon the branch, because Event left something undecided.
 
 unknown(Event, Context) :-
-    note_unknown,
-    (   reports
-    ->  notify([unknown, Event])
-    ;   true
-    ),
+    note_unknown(Event),
     undecided(Context).

@@ -7,6 +7,7 @@
 :- use_module(link).
 :- use_module(goal).
 :- use_module(reach).
+:- use_module(rollback).
 :- use_module(scout).
 :- use_module(solve).
 :- use_module(support).
@@ -37,7 +38,7 @@ run_query(Text, BindingsWire, Limit, Manner, Ending) :-
     ;   Manner == restartable,
         interpreted(Traits),
         changes_state(Traits)
-    ->  transaction(Run)
+    ->  restartable(Run)
     ;   call(Run)
     ).
 

@@ -173,7 +173,7 @@ serve(settle, [Id, Wire], [Ids, Text, Where]) :-
 serve(recheck, [Wires], Statuses) :-
     maplist(rechecked, Wires, Statuses).
 serve(undo, [Wire], done) :-
-    wire_term(Wire, Goal),
+    wire_kept(Wire, Goal),
     orlog_support:begin_run(real),
     call(Goal).
 

@@ -1,6 +1,6 @@
 :- module(orlog_support,
-          [ begin_run/1, run_mode/1, reports/0, last_event/1, note_event/1, note_unknown/0,
-            unknowns/1, unknown_since/1, absorb_unknowns/1, note_ambient/1,
+          [ begin_run/1, run_mode/1, reports/0, last_event/1, note_event/1, note_unknown/1,
+            last_unknown/1, unknowns/1, unknown_since/1, absorb_unknowns/1, note_ambient/1,
             no_support/1, add_event/3, add_since/3, add_events/3, support_events/2, path_events/2,
             add_step/3, support_steps/3, add_support/4
           ]).
@@ -26,18 +26,20 @@ number of the last event, and how many undecided questions still matter.
 %   Only a real run has side effects.
 
 begin_run(Mode) :-
-    duplicate_term(run(Mode, 0, 0, none), Run),
+    duplicate_term(run(Mode, 0, 0, none, 0), Run),
     b_setval(orlog_run, Run).
 
 %!  run_mode(?Mode) is semidet.
 %!  last_event(-Event) is det.
 %!  unknowns(-Count) is det.
+%!  last_unknown(-Event) is det.
 %
 %   The state of the innermost run.
 
-run_mode(Mode) :- nb_current(orlog_run, run(Mode, _, _, _)).
+run_mode(Mode) :- nb_current(orlog_run, run(Mode, _, _, _, _)).
 last_event(Event) :- b_getval(orlog_run, Run), arg(2, Run, Event).
 unknowns(Count) :- b_getval(orlog_run, Run), arg(3, Run, Count).
+last_unknown(Event) :- b_getval(orlog_run, Run), arg(5, Run, Event).
 
 %!  reports is semidet.
 %
@@ -55,15 +57,20 @@ note_event(Event) :-
     b_getval(orlog_run, Run),
     nb_setarg(2, Run, Event).
 
-%!  note_unknown is det.
+%!  note_unknown(+Event) is det.
 %
-%   A branch is being abandoned at an undecided question.
+%   A branch is being abandoned, because Event left something undecided.
 
-note_unknown :-
+note_unknown(Event) :-
     b_getval(orlog_run, Run),
     arg(3, Run, Count0),
     Count is Count0 + 1,
-    nb_setarg(3, Run, Count).
+    nb_setarg(3, Run, Count),
+    nb_setarg(5, Run, Event),
+    (   reports
+    ->  notify([unknown, Event])
+    ;   true
+    ).
 
 %!  unknown_since(+Count0) is semidet.
 %

@@ -22,7 +22,8 @@ until then, and are tried oldest first, completing again after each.
     consumer/2,     % Id, ConsumerId
     stale/2,        % Table, Id
     waiting/4,      % Table, Id, Goal, Fallback
-    tried/2.        % Id, Fallback
+    tried/2,        % Id, Fallback
+    finished/5.     % Hash, Nest, Event, OpenEvent, Answers
 
 %!  solve_tabled(+Goal, +Traits, +Context, +S0, -S) is nondet.
 %
@@ -38,7 +39,13 @@ solve_tabled(M:Goal, Traits, Context, S0, S) :-
         ( consumer(Id, Consumer) -> true ; assertz(consumer(Id, Consumer)) ),
         growing_answer(Id, 1, Goal, Part)
     ;   guarded(after(Traits, false), Context, Guarded),
-        completed(M:General, Guarded, Answers),
+        unknowns(Unknowns),
+        remembered(M:General, Guarded, Answers),
+        (   unknown_since(Unknowns),
+            \+ context_bail(Guarded, none)
+        ->  undecided(Guarded)
+        ;   true
+        ),
         member(Goal-Part, Answers)
     ),
     add_support(Depth, Part, S0, S).
@@ -48,6 +55,32 @@ growing_answer(Id, N, Goal, Support) :-
     (   Goal-Support = Answer-Part
     ;   Next is N + 1,
         growing_answer(Id, Next, Goal, Support)
+    ).
+
+% A call under a condition or a collection gets a table of its own. Those make a *nest*, which
+% keeps their answers until its outermost table is complete.
+remembered(Goal, Context, Answers) :-
+    run_mode(Mode),
+    (   nb_current(orlog_nest, Mode-Nest)
+    ->  nested(Nest, Goal, Context, Answers)
+    ;   flag(orlog_table, Nest, Nest + 1),
+        ( nb_current(orlog_nest, Outer) -> true ; Outer = none ),
+        b_setval(orlog_nest, Mode-Nest),
+        call_cleanup(completed(Goal, Context, Answers), retractall(finished(_, Nest, _, _, _))),
+        b_setval(orlog_nest, Outer)
+    ).
+
+nested(Nest, Goal, Context, Answers) :-
+    variant_sha1(Nest-Goal, Hash),
+    (   finished(Hash, _, Since, Open, Answers)
+    ->  ( Since == none -> true ; note_ambient(Since) ),
+        ( Open == none -> true ; note_unknown(Open) )
+    ;   unknowns(Unknowns),
+        last_event(Before),
+        completed(Goal, Context, Answers),
+        ( last_event(Before) -> Since = none ; Since = Before ),
+        ( unknown_since(Unknowns) -> last_unknown(Open) ; Open = none ),
+        assertz(finished(Hash, Nest, Since, Open, Answers))
     ).
 
 completed(M:Goal, Context, Answers) :-
@@ -66,9 +99,6 @@ completed(M:Goal, Context, Answers) :-
     (   ground(Goal),
         Answers \== []
     ->  absorb_unknowns(Unknowns)
-    ;   unknown_since(Unknowns),
-        \+ context_bail(Context, none)
-    ->  undecided(Context)
     ;   true
     ).
 

@@ -1,4 +1,4 @@
-:- module(orlog_wire, [term_wire/2, wire_term/2]).
+:- module(orlog_wire, [term_wire/2, wire_term/2, kept_wire/2, wire_kept/2]).
 
 /** <module> Terms as plain data
 
@@ -119,3 +119,30 @@ decode_all([], _, []).
 decode_all([Wire|Wires], Names, [Term|Terms]) :-
     decode(Wire, Names, Term),
     decode_all(Wires, Names, Terms).
+
+%!  kept_wire(@Term, -Wire) is det.
+%!  wire_kept(+Wire, -Term) is det.
+%
+%   The same for a term that Python only keeps, so that its dicts come back as dicts.
+
+kept_wire(Term, Wire) :-
+    (   acyclic_term(Term)
+    ->  mapsubterms(packed_dict, Term, Packed)
+    ;   Packed = Term
+    ),
+    term_wire(Packed, Wire).
+
+wire_kept(Wire, Term) :-
+    wire_term(Wire, Packed),
+    mapsubterms(unpacked_dict, Packed, Term).
+
+packed_dict(Dict, '$dict'(Tag, Packed)) :-
+    is_dict(Dict),
+    dict_pairs(Dict, Tag, Pairs),
+    mapsubterms(packed_dict, Pairs, Packed).
+
+unpacked_dict(Term, Dict) :-
+    nonvar(Term),
+    Term = '$dict'(Tag, Packed),
+    mapsubterms(unpacked_dict, Packed, Pairs),
+    dict_pairs(Dict, Tag, Pairs).

@@ -110,3 +110,10 @@ def test_a_long_chain_keeps_no_frames(load):
     assert long["Used"] <= short["Used"] + 10_000
     assert long.grade == "verified"
     assert len(long.why().splitlines()) < 100
+
+
+def test_looking_ahead_leaves_calls_to_finish_the_answers_that_it_begins(load):
+    spec = """a(X) :- @("'X' is a receipt").  b(X) :- @("'X' is allowed")."""
+    engine = load(spec, lambda _: time.sleep(0.002) or "yes", concurrency=32)
+    # One call at a time would give 100.
+    assert len(engine.query("between(1, 1000, X), a(X), b(X)", max_calls=600).answers) >= 50

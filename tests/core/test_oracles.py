@@ -346,3 +346,8 @@ def test_a_quote_occurs_in_its_document_and_overlapping_quotes_vote_together(loa
     )
     quote = load(spec, model).query("p(Doc, Q)", Doc=document).answers[0]["Q"]
     assert quote == Term("quote", ["end this\nagreement on 30 days", 39, 68])
+
+
+def test_an_unguarded_text_leaves_no_choice_point_to_delay_a_cleanup(load):
+    engine = load("""note(T) :- @("'T' is a note", [T : text]).""", lambda _: "hello")
+    assert engine.query("call_cleanup(note(_), Done = yes), Done == yes")

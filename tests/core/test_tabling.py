@@ -83,3 +83,32 @@ def test_what_is_undefined_is_unknown(load):
 def test_a_moded_table_cannot_reach_an_oracle(load):
     with pytest.raises(SpecError, match="modes"):
         load(""":- table p(_, min).  p(X, 1) :- atom(X), @("'X'").""")
+
+
+@pytest.mark.parametrize(
+    "step", ["once(s(M, A)), once(s(M, B))", "findall(X, s(M, X), [A]), once(s(M, B))"]
+)
+@pytest.mark.parametrize(
+    ("reply", "answers", "status"), [("yes", [2**60], "true"), ("", [], "unknown")]
+)
+def test_calls_under_a_condition_or_a_collection_are_tabled_too(load, step, reply, answers, status):
+    spec = f"""
+        o :- @("it holds").
+        :- table s/2.
+        s(0, 1) :- o.
+        s(N, S) :- N > 0, M is N - 1, ( {step}, S is A + B ; once(s(M, _)), fail ).
+    """
+    result = load(spec, lambda _: reply).query("s(60, S)")
+    assert ([answer["S"] for answer in result], result.status) == (answers, status)
+
+
+def test_a_reused_table_passes_on_what_its_failure_rests_on(load):
+    spec = """
+        o :- @("it holds").
+        :- table inner/0, outer/1.
+        inner :- o.
+        outer(first) :- inner.
+        outer(second) :- \\+ inner.
+    """
+    (answer,) = load(spec, lambda _: "no").query("outer(X)").answers
+    assert (answer["X"], answer.grade) == ("second", "assumed")

@@ -132,8 +132,16 @@ def test_answers_that_led_to_an_action_go_to_a_person_when_they_conflict(start):
 
 @pytest.mark.parametrize(
     ("goal", "message"),
-    [("action(_, true, [])", "instantiated"), ("action(k, true, [unod(x)])", "unod")],
+    [("action(_, true, [])", "must name one action"), ("action(k, true, [unod(x)])", "unod")],
 )
 def test_a_malformed_action_is_a_clear_error(start, goal, message):
     with pytest.raises(QueryError, match=message):
         start(SPEC).query(goal)
+
+
+def test_a_reused_result_keeps_its_dicts_and_its_outputs_though_an_input_differs(load):
+    engine = load("reply(_, _{id: 42, tags: [_{a: 1}]}).")
+    for time in (1, 2):
+        goal = "action(k, reply(T, _D), []), _D = _{id: Id, tags: [_{a: A}]}"
+        answer = engine.query(goal, T=time).answers[0]
+        assert (answer["Id"], answer["A"]) == (42, 1)

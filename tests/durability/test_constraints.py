@@ -223,3 +223,36 @@ def test_whatever_is_said_and_ruled_no_result_breaks_a_constraint(start):
                 getattr(engine, change)(f"{name}({item})")
                 denied = denied | {name} if change == "deny" else denied - {name}
     assert seen >= {("true", True), ("false", True), ("unknown", False)}
+
+
+SLOTS = r"""
+slot(P, H) :- @("'H' is an hour for 'P'", [H : between(9, 17), verify(H mod 2 =:= 0)]).
+closed(12).
+false :- slot(_, H), closed(H).
+false :- slot(A, H), slot(B, H), A \== B.
+"""
+
+
+@pytest.mark.parametrize(
+    ("goal", "status"),
+    [
+        ("slot(b, 14)", "true"),
+        ("slot(a, 10)", "true"),
+        ("slot(b, 12)", "false"),
+        ("slot(b, 100)", "false"),
+        ("slot(b, 10)", "unknown"),
+        ("\\+ slot(b, 10)", "unknown"),
+    ],
+)
+def test_a_given_value_faces_the_type_and_the_constraints_as_a_candidate_would(load, goal, status):
+    engine = load(SLOTS, lambda _: "10")
+    assert engine.query("slot(a, H)")
+    result = engine.query(goal)
+    assert (result.status, result.usage.calls) == (status, 0)
+
+
+def test_a_constraint_sees_an_emulated_answer_from_an_earlier_engine(start):
+    spec = """late(X) :- @("'X' is late", [solver(emulated("a timetable"))]).
+              false :- late(a), late(b)."""
+    assert start(spec, "yes").query("late(a)")
+    assert start(spec, "yes").query("late(b)").status == "unknown"

@@ -172,3 +172,39 @@ Item.total = lambda self: self.price * self.count"""
         "test_model.py",
     }
     subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=project, check=True)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("pick(a, N), assertz(picked(N)), tabled(_)", "findall(_X, tabled(_X), L)", [8]),
+        ("pick(a, N), flag(k, _F, _F + N)", "get_flag(k, _X), L = [_X]", [8]),
+        ("action(k, assertz(picked(0)), []), pick(a, N)", "findall(_X, picked(_X), L)", [0]),
+        ("action(k, retract(stock(1)), []), pick(a, N)", "findall(_X, stock(_X), L)", [2]),
+        ("action(k, nb_setval(g, [1]), []), pick(a, N)", "nb_getval(g, L)", [1]),
+        ("action(k, pick(a, N), [undo(true)])", "L = [N]", [8]),
+    ],
+)
+def test_a_restart_leaves_what_one_run_without_the_bad_answer_would(start, before, after, expected):
+    more = ":- table tabled/1. tabled(X) :- picked(X).  :- dynamic stock/1. stock(1). stock(2)."
+    engine = start(SPEC + more, model)
+    assert engine.query(f"{before}, half(N, _), {after}").answers[0]["L"] == expected
+
+
+def test_an_actions_facts_are_made_again_only_after_a_restart(start):
+    engine = start(SPEC, model)
+    for _ in range(2):
+        engine.query("action(k, assertz(picked(0)), []), pick(a, N), half(N, _)")
+    assert len(engine.query("picked(X)").answers) == 1
+
+
+def test_a_corrected_guard_gets_its_retries_and_an_unchanged_one_no_more(start):
+    spec = """n(N) :- @("'N' is a number", [N : integer, verify((N > 9 ; reject(%s)))])."""
+
+    def obedient(request):
+        return "10" if "bigger" in request.feedback else "3"
+
+    assert [start(spec % "no", obedient).query("n(N)").usage.calls for _ in "ab"] == [15, 0]
+    assert [start(spec % "bad", obedient).query("n(N)").usage.calls for _ in "ab"] == [14, 0]
+    result = start(spec % "bigger", obedient).query("n(N)")
+    assert (result.status, result.usage.calls) == ("true", 1)

@@ -22,3 +22,27 @@ def test_a_value_outside_its_type_cannot_be_ruled_on(load):
 
 def test_why_says_that_an_action_failed_and_how_to_run_it_again(load):
     assert "it failed; forget it" in load("").query("action(k, fail, [])").why()
+
+
+@pytest.mark.parametrize(
+    ("options", "first", "denied", "second", "expected"),
+    [
+        ("X : number, solver(arithmetic)", "3 / 10", "0.3", "3 * 10", 30),
+        ("X : atom", "Paris", "paris", "rome", "rome"),
+    ],
+)
+def test_a_denial_covers_every_spelling_of_its_value(
+    load, options, first, denied, second, expected
+):
+    spec = f"""p(T, X) :- @("'X' fits 'T'", [{options}])."""
+    engine = load(spec, lambda request: second if request.feedback else first)
+    engine.query("p('3 and 10', X)")
+    engine.deny(f"p('3 and 10', {denied})")
+    assert engine.ledger.facts() == engine.ledger.assumptions() == []
+    assert engine.query("p('3 and 10', X)").answers[0]["X"] == expected
+
+
+@pytest.mark.parametrize("goal", ["topic(a, other), topic(b, other)", "\\+ topic(a, other)"])
+def test_a_ruling_on_a_control_construct_is_refused(load, goal):
+    with pytest.raises(UsageError, match="one predicate"):
+        load(SPEC).confirm(goal)

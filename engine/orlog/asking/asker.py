@@ -126,7 +126,7 @@ class Asker:
         if best < self._required:
             return self._too_weak(best)
         guarded = guarded or oracle.guard != "none"
-        verdict = yield from self._stages(asked, solver, guarded, stated, may_stall)
+        verdict = yield from self._stages(asked, solver, guarded, stated, may_stall, question)
         if (most := oracle.settings.many) and len(verdict.rows) > most:
             verdict.rows, verdict.partial = verdict.rows[:most], True
         if asked is not question:
@@ -175,20 +175,23 @@ class Asker:
         guarded: bool,
         stated: Sequence[Row],
         may_stall: bool,
+        settles: Question | None = None,
     ) -> Steps:
+        """Ask each model in turn. The ledger files the replies under the question that it `settles`."""
         plan = self._plan(question.oracle, solver)
         plan.identity = plan.identity or identity(question, solver, plan.bridge)
         margin, cap = self._policy(question.oracle, plan.bridge)
         lasting = True
         for number, (name, models) in enumerate(plan.stages, 1):
             self.models.add(name)
-            entry = self._store.entry(digest(plan.identity, name, question.wire), question, name)
+            key = digest(plan.identity, name, question.wire)
+            entry = self._store.entry(key, settles or question, name)
             if not guarded and not stated and (stored := self._standing(entry, margin, solver)):
                 return stored
             self._store.load_samples(entry)
             case = Case(question, plan.bridge, entry.samples, margin, cap, entry.start)
             case.notes = [reason for _, reason in entry.notes]
-            case.guarded, case.stated = guarded, stated
+            case.guarded, case.stated, case.heard = guarded, stated, entry.heard
             case.may_stall = may_stall and number == len(plan.stages)
             if self._options.logprobs and plan.bridge.labels and len(models) == 1:
                 first = entry.samples.get(entry.start)

@@ -35,6 +35,7 @@ class Job:
     steps: Steps | None = None
     speculative: bool = False
     started: bool = False
+    invested: int = 0
     waiting: int = 0
     outage: Outage | None = None
     verdict: Verdict | None = None
@@ -63,6 +64,8 @@ class Driver:
         """The questions that are coming, in the order in which they will be needed."""
         self._unstarted: deque[Job] = deque()
         self._speculating = 0
+        self._invested = 0
+        """The calls for questions that the run has yet to reach."""
         self.waited = 0.0
         self.tick: Callable[[], None] = lambda: None
 
@@ -106,6 +109,7 @@ class Driver:
             return None
         if job is not None:
             self._speculating -= job.speculative
+            self._invested -= job.invested
             self.wait(job)
         return job
 
@@ -138,7 +142,7 @@ class Driver:
         self._queued.clear()
         self._unstarted.clear()
         self.ahead.clear()
-        self._speculating = 0
+        self._speculating = self._invested = 0
         for job, _ in self._flying.values():
             job.steps = None
         deadline = time.monotonic() + min(_LAST_WAIT, self._budget.seconds_left()) * patiently
@@ -178,12 +182,15 @@ class Driver:
             return False
         job = self._unstarted[0]
         flying, width = len(self._flying), self.width(job.fetch.calls[0][0])
-        # Near the end of the budget, calls go to finishing questions and not to starting more.
-        if flying >= width or not self._budget.allows(len(job.fetch.calls) + flying, flying):
+        # As many calls are held back as are spent ahead, to finish the answers that they begin.
+        wanted = len(job.fetch.calls) + max(flying, self._invested)
+        if flying >= width or not self._budget.allows(wanted, flying):
             return False
         if job.speculative and self._speculating >= width - 1:
             return False
         self._speculating += job.speculative
+        job.invested = len(job.fetch.calls)
+        self._invested += job.invested
         self._start(self._unstarted.popleft())
         return True
 

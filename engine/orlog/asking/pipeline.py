@@ -7,7 +7,7 @@ stored samples gives the same verdict again, or asks for just the samples that a
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -19,6 +19,7 @@ from orlog.models.base import Reply, Request
 from orlog.questions.kinds import NONE
 from orlog.questions.question import Question
 from orlog.terms import Value, plain_text
+from orlog.wire import well_formed
 
 Row: TypeAlias = Sequence[Value]
 
@@ -60,6 +61,8 @@ class Case:
     """Samples before this index were withdrawn."""
     notes: Sequence[str] = ()
     """Why they were."""
+    heard: Mapping[int, Sequence[str]] = field(default_factory=dict)
+    """The feedback that stored samples were given."""
     guarded: bool = False
     logprobs: bool = False
     stated: Sequence[Row] = ()
@@ -128,6 +131,7 @@ class Ballot:
                         case.bridge.read(reply.text, case.question), reply
                     )
                 except Rejected as rejection:
+                    end += self._misled(index, chain)
                     self._reject(str(rejection), chain)
                     continue
                 if verdict:
@@ -138,6 +142,11 @@ class Ballot:
         verdict = self.undecided()
         verdict.stalled = bool(self.reasons)
         return self._certified(verdict)
+
+    def _misled(self, index: int, chain: Sequence[str]) -> bool:
+        """Tell whether a stored retry heard another guard's reason. It does not use up the cap."""
+        heard = self.case.heard.get(index)
+        return bool(self.case.guarded and heard and chain and heard[-1] != well_formed(chain[-1]))
 
     def _reject(self, reason: str, chain: list[str]) -> None:
         if len(reason) > _MAX_REASON:

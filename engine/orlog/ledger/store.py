@@ -50,6 +50,8 @@ class Entry:
     verdict: tuple[Any, ...] = ()
     """The columns oracle, grade, answers, reason and certificate."""
     samples: dict[int, Reply] = field(default_factory=dict)
+    heard: dict[int, Sequence[str]] = field(default_factory=dict)
+    """The feedback that each stored sample was given, if it was given any."""
 
 
 class Store:
@@ -76,12 +78,14 @@ class Store:
 
     def load_samples(self, entry: Entry) -> None:
         if entry.id:
-            for number, text, fault, logprobs in self.database.rows(
-                "SELECT number, text, fault, logprobs FROM samples"
+            for number, text, fault, logprobs, feedback in self.database.rows(
+                "SELECT number, text, fault, logprobs, feedback FROM samples"
                 " WHERE question = ? AND number >= ?",
                 (entry.id, entry.start),
             ):
                 entry.samples[number] = Reply(text, fault, self.parsed(logprobs))
+                if feedback:
+                    entry.heard[number] = self.parsed(feedback)
 
     def add_samples(self, samples: Iterable[tuple[Entry, int, Sequence[str], Reply]]) -> None:
         """Commit replies, each with its entry, its index and the feedback that it saw."""

@@ -26,7 +26,7 @@ class Actions:
 
     @property
     def _met(self) -> dict[str, tuple[Wire, int]]:
-        """The key of each action that this run has met, and how many events came before it."""
+        """The key of each action that this run has met, and how many events came before its end."""
         if self._trace is not self._oracles.trace:
             self._trace, self._keys = self._oracles.trace, {}
         return self._keys
@@ -70,6 +70,8 @@ class Actions:
             trace.grade([(since + 1, len(trace))]),
         )
         self._journal.record(key, state, goal, grade, undos[1] if len(undos) > 1 else None)
+        self._met.pop(repr(key), None)
+        self._met[repr(key)] = (key, len(trace))
         self._journal.release()
         return [trace.add(Event("action", ["action", key], certificate={"truth": state == "done"}))]
 

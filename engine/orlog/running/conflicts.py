@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from orlog.asking.pipeline import Row, Verdict
 from orlog.files import shown_path
+from orlog.questions.claim import Claim
 from orlog.questions.question import Question
 from orlog.terms import Term, Value
 from orlog.wire import Wire, encode
@@ -39,13 +40,11 @@ class Conflicts:
 
     def refutation(self, question: Question, rows: Sequence[Row]) -> str | None:
         """Return why stated or confirmed facts rule out an answer, if they do."""
-        found = self._call("refuted", _answer(question, rows))
-        if not found:
-            return None
-        body, where = found
-        if where == "none":
+        claims = (Claim(question.claim(row), True, None, question=question) for row in rows)
+        if any(map(self._session.denials.overrule, claims)):
             return "A person has denied that answer."
-        return f"That breaks {_constraint(body, where)}."
+        found = self._call("refuted", _answer(question, rows))
+        return f"That breaks {_constraint(*found)}." if found else None
 
     def consistent(self, question: Question, verdict: Verdict) -> Verdict:
         """Return `verdict` if it breaks no constraint together with other answers.

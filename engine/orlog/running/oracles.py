@@ -300,6 +300,10 @@ class Oracles:
                     Event(kind, encode(ruling.goal), certificate=certificate, question=-subject)
                 )
             ]
+        if kind == "disputed":
+            _, claim, body = subject
+            reason = f"with settled answers, it breaks a constraint (never: {decode(body)})"
+            return [self.trace.add(Event("open", claim, reason=reason))]
         if kind == "others":
             kind, subject = "complete", encode(self.trace.question(self.trace[subject]).claim())
         grade, basis = (VERIFIED, None) if kind == "verified" else (ASSUMED, "nothing else fits")

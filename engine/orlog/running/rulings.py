@@ -27,12 +27,15 @@ def read_claim(session: Session, goal: str | Term | Claim, bindings: Mapping[str
     text = well_formed(str(goal))
     wire, _, kind = session.spec.call(["read", text, encode(dict(bindings))], goal=text)
     claim = decode(wire)
-    if kind != "oracle" and _action_key(claim) is None:
-        name = indicator(claim)
+    name = indicator(claim)
+    if not name.startswith("@/") and _action_key(claim) is None:
         known = [f"{name}/{arity}" for name, arity in session.spec.indicators("oracle")]
-        raise UsageError(
-            f"{name} reaches no oracle, so there is nothing to rule on.{suggestion(name, known)}"
-        )
+        if kind != "oracle":
+            raise UsageError(
+                f"{name} reaches no oracle, so there is nothing to rule on.{suggestion(name, known)}"
+            )
+        if name not in known:
+            raise UsageError(f"A ruling is on one predicate of the spec. Rule on each in {text}.")
     return _typed(session, claim)
 
 

@@ -14,6 +14,7 @@ from orlog.asking.budget import Usage
 from orlog.errors import UsageError
 from orlog.files import same_file
 from orlog.ledger.journal import Journal
+from orlog.ledger.matching import Rulings
 from orlog.ledger.store import Store
 from orlog.ledger.views import Ledger, Record
 from orlog.models.base import TRANSIENT
@@ -39,6 +40,7 @@ class Session:
     """The Python behind registered predicates. Each returns the rows that hold."""
     usage: Usage = field(default_factory=Usage)
     rulings: dict[int, Record] = field(default_factory=dict)
+    denials: Rulings = field(default_factory=lambda: Rulings(()))
     closed: bool = False
     running: bool = False
 
@@ -78,6 +80,7 @@ class Session:
         if self.spec.knows == version:
             return
         self.rulings = {record.id: record for record in self.ledger.history(standing=True)}
+        self.denials = Rulings([r.claim() for r in self.rulings.values() if r.kind == "deny"])
         rulings = [
             encode(Term("ruling", [record.goal, record.kind == "confirm", record.id]))
             for record in self.rulings.values()
