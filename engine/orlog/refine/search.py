@@ -10,10 +10,12 @@ from orlog.clauses import BUILT_IN, arguments, indicator, variables
 from orlog.refine.features import Feature
 from orlog.refine.holdout import LEAST_HELD_OUT, LUCK, Score, luck, splits
 from orlog.refine.learner import Box, Condition, Learner
+from orlog.refine.slopes import on_slopes
 from orlog.terms import Term, Value, Var
 
 _OPPOSITE = {"=<": ">", "==": "\\=="}
 _UNEXPLAINED = 0.2
+_NEARLY_ALL = 0.98
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +24,8 @@ class Found:
 
     goals: Sequence[Value]
     label: int
+    tested: frozenset[int]
+    """The numbers of the features in its conditions."""
     held_out: Score
     cases: frozenset[int]
 
@@ -56,10 +60,19 @@ def search(
             and proposed[_shape(box)] > 1
         ]
         found = [
-            Found(_goals(final, features), box.label, scores[box], frozenset(said(final)))
+            Found(
+                _goals(final, features),
+                box.label,
+                frozenset(each.feature for each in final.conditions),
+                scores[box],
+                frozenset(said(final)),
+            )
             for box, final in everything.refitted(passed).items()
         ]
         best = max(best, _beyond_luck(found, labels), key=lambda rules: _worth(rules, len(labels)))
+    if len(frozenset().union(*(rule.cases for rule in best))) < _NEARLY_ALL * len(labels):
+        sloping = on_slopes(features, labels, {number for rule in best for number in rule.tested})
+        best = [rule for rule in best if sloping.isdisjoint(rule.tested)]
     return sorted(best, key=lambda rule: (rule.label, -len(rule.cases)))
 
 
