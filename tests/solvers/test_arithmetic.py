@@ -68,6 +68,27 @@ def result(source, text="", **settings):
         ("x + 20% = 60", 50),
         ('x = Symbol("x"); r = solve(Eq(2 * x, 8), x)[x]; (x + 1).subs(x, r)', 5),
         ("solve(2 * x - 8, x)[x]", 4),
+        ("80 * (1 + 15% + 20%)", 108),
+        ("80 * (1 - 15% - 20%)", 52),
+        ("tax = 15%; tip = 20%; 80 * (1 + tax + tip)", 108),
+        ("f = 1; f += 15%; f += 20%; 80 * f", 108),
+        ("(80 + 15%) + 20%", Fraction("110.4")),
+        ("3.20 + 0.80 + 10%", Fraction("4.4")),
+        ("costs = [100,200,80]\nanswer = sum(costs)", 380),
+        ("max(80,100) + 1,200", 1300),
+        ("max(80,100) + round(1,200 / 7, 0)", 271),
+        ("pow(3,100)", 3**100),
+        ("total = 80\n  - 15  # x = y\n  - 20", 45),
+        ("80 +\n15\n+ 20\n= 115", 115),
+        ("x + y = 10\n-x + y = 2\nanswer = x", 4),
+        ("total = 80; x + 15 = total", 65),
+        ("x = 2x - 70 - 10", 80),
+        ("x = 5; x = 2x + 1", 11),
+        ("3a + 7b = 80; a = b; answer = a", 8),
+        ("n = 3\nAnswer: 80 * n.", 240),
+        ("share = 80 / 3 = 26.67", Fraction(80, 3)),
+        ("import math\nprint(math.ceil(80 / 3))", 27),
+        (r"80 \times 3 \div 2 – 5", 115),
         ("+".join(["1"] * 5_000), 5_000),
     ],
     ids=lambda value: str(value)[:30],
@@ -113,6 +134,20 @@ def test_result_may_happen_to_equal_a_constant():
         ("price * 3", "unknowns are price"),
         ("x * x = 2; x > 0", "not a rational"),
         ("x + y = 10; x - y = 2", "which unknown"),
+        ("x + y = 80; y = 3 * x", "which unknown"),
+        ("y = 3 * x; x + y = 80", "which unknown"),
+        ("N = 80 * 3; b = 2 * 7", "Both N and the last line"),
+        ("80 + 15% + 20%", "Two percentages"),
+        ("80 * (1 + 0.2 + 15%)", "a rate or an amount"),
+        ("max(1,000,900)", "one number or several"),
+        ("costs = 100,200,300; sum(costs)", "several values"),
+        ("total = 80\n-15", "stray sign"),
+        ("- 80 * 3\n- 15 * 7", "stray sign"),
+        ("2024-03-15 - 2024-03-01", "reads as a date"),
+        ("80 / 3 = 26.5", "contradict"),
+        ("80 / 2x = 20", "two ways"),
+        ("15%(80)", "Syntax error"),
+        ("80 % -3", "Syntax error"),
         ("2^x = 8", "exponent"),
         ("sqrt(2)", "no exact value"),
         ("sqrt(-4)", "no exact value"),
@@ -135,6 +170,11 @@ def test_unusable_input_is_discarded_with_its_reason(source, reason):
         result(source)
 
 
+def test_number_of_the_question_is_not_split_at_its_comma():
+    with pytest.raises(Rejected, match="1,200 could be one number or several"):
+        result("max(1,200,90) + 5", "$1,200 or $90, plus $5")
+
+
 def test_syntax_error_shows_the_line_and_a_caret():
     with pytest.raises(Rejected) as reason:
         result("a = 1\nb = a + * 2")
@@ -150,7 +190,9 @@ def test_hard_equations_time_out_and_give_no_result():
 @pytest.mark.parametrize(
     ("source", "holds"),
     [("6 * 7 > 40", True), ("6 * 7 = 41", False), ("n = 6 * 7; n = 42", True)]
-    + [("6 < 7 < 7", False), ("not (6 > 7 or 7 < 6)", True), ("x * 6 = 42; x >= 7", True)],
+    + [("6 < 7 < 7", False), ("not (6 > 7 or 7 < 6)", True), ("x * 6 = 42; x >= 7", True)]
+    + [("6 * 7 = 42 > 40", True), ("n = 6 * 7 = 42 > 50", False), ("40 < 6 * 7 = 42", True)]
+    + [("x * 6 = 42 > 50", False), ("answer = 6 * 7 > 50", False)],
 )
 def test_comparison_answers_yes_or_no(source, holds):
     assert SOLVER.solve(source, Task("6 boxes of 7")).rows == ([[]] if holds else [])
@@ -158,7 +200,9 @@ def test_comparison_answers_yes_or_no(source, holds):
     assert SOLVER.solve(source, boolean).rows == [[str(holds).lower()]]
 
 
-@pytest.mark.parametrize("source", ["6 * 7", "1 == 1", "x + 7 > 6"])
+@pytest.mark.parametrize(
+    "source", ["6 * 7", "1 == 1", "x + 7 > 6", "6 * 7 = 41 > 40", "6 * 7 = 42 > 40 and 6 < 7"]
+)
 def test_yes_or_no_needs_a_settled_comparison_about_the_question(source):
     with pytest.raises(Rejected):
         SOLVER.solve(source, Task("6 boxes of 7"))

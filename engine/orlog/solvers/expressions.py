@@ -14,9 +14,9 @@ from orlog.syntax import Node
 _SPELLINGS = {
     spelling: operation
     for operation, spellings in {
-        "-": "−",
-        "*": "× · x of",
-        "/": "÷",
+        "-": "− –",
+        "*": r"× · x of \times \cdot",
+        "/": r"÷ \div",
         "//": "div",
         "%": "mod",
         "==": "=",
@@ -73,12 +73,15 @@ class Evaluator:
         return flattened(map(self.value, items))
 
     def on_sum(self, first: Node, *rest: Any) -> Any:
-        result, operation = self.value(first), "*"
+        result, operation, after_operand = self.value(first), "*", True
         for part in rest:
             if isinstance(part, str):
                 operation = operation_of(part)
+            elif after_operand and operation != "*":
+                raise Rejected("A division such as 6 / 2x can be read two ways. Add brackets.")
             else:
-                result, operation = self.operate(operation, result, self.value(part)), "*"
+                result = self.operate(operation, result, self.value(part))
+            after_operand = not isinstance(part, str)
         return result
 
     on_product = on_sum
@@ -91,7 +94,10 @@ class Evaluator:
 
     def on_comparison(self, *parts: Any) -> Any:
         sides = [self.value(side) for side in parts[::2]]
-        links = zip(map(operation_of, parts[1::2]), sides, sides[1:], strict=False)
+        relations = [operation_of(relation) for relation in parts[1::2]]
+        if relations.count("!=") > 1:
+            raise Rejected("A chain of != is unclear. Compare each pair by itself.")
+        links = zip(relations, sides, sides[1:], strict=False)
         return self.connect("and", [self.operate(*link) for link in links])
 
     def on_condition(self, *parts: Node) -> Any:

@@ -7,9 +7,10 @@ from fractions import Fraction
 
 from orlog.errors import Rejected
 from orlog.prompt import Prompt
-from orlog.solvers.arithmetic.program import NeedsAlgebra, Program, Question, literals, read
+from orlog.solvers.arithmetic.program import NeedsAlgebra, Program, Question, literals
 from orlog.solvers.arithmetic.prompts import prompt_for
 from orlog.solvers.arithmetic.quantities import numbers_in
+from orlog.solvers.arithmetic.reading import read
 from orlog.solvers.base import Solution, Task
 from orlog.solvers.exact import simplest
 from orlog.solvers.isolated import GaveUp, isolated
@@ -29,11 +30,11 @@ class Arithmetic:
         return prompt_for(replace(task, text=question_of(task)))
 
     def solve(self, source: str, task: Task) -> Solution:
-        tree = read(source)
+        given = numbers_in(task.text).keys()
+        tree = read(source, given)
         question = Question(tuple(task.outputs), asks_yes_or_no(task))
         results = _results(tree, question, task.seconds)
         if question.yes_or_no:
-            given = numbers_in(task.text).keys()
             if given and given.isdisjoint(literals(tree)):
                 raise Rejected("The comparison uses none of the numbers in the question.")
             return Solution(truth_rows(bool(results[0]), task))

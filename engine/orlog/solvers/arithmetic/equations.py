@@ -30,7 +30,7 @@ class _Equations(Program, SymbolicEvaluator):
         return self._unknowns.setdefault(name.strip("\"'"), z3.Real(name.strip("\"'")))
 
     def on_name(self, name: str) -> Any:
-        return self.names.setdefault(name, super().on_name(name))
+        return self.names.setdefault(str(name), super().on_name(name))
 
     def require(self, condition: Any) -> None:
         self._search.require(truth(condition))
@@ -38,9 +38,9 @@ class _Equations(Program, SymbolicEvaluator):
     def as_equation(self, value: Any) -> Any:
         return value if z3.is_bool(value) else super().as_equation(value)
 
-    def equate(self, left: Node, value: Any, others: list[Any]) -> Any:
-        super().equate(left, value, others)
-        return _UNSAID if others and left.data != "name" else value
+    def equate(self, value: Any, others: list[Any], *, assigned: bool) -> Any:
+        super().equate(value, others, assigned=assigned)
+        return _UNSAID if others and not assigned else value
 
     def premise(self, statement: Node) -> Any:
         """Take a comparison that stands alone, such as `x > 0`, as given."""
@@ -53,10 +53,10 @@ class _Equations(Program, SymbolicEvaluator):
     def unnamed(self, last: Any, names: dict[str, Any]) -> Any:
         if last is not _UNSAID:
             return last
-        if len(self._unknowns) == 1:
-            return next(iter(self._unknowns.values()))
         if self.question.outputs and self.question.outputs[0].lower() in names:
             return names[self.question.outputs[0].lower()]
+        if len(unknowns := [value for value in names.values() if z3.is_arith(value)]) == 1:
+            return unknowns[0]
         raise Rejected("Say which unknown is wanted, as in: answer = x")
 
     def settle(self, results: list[Any]) -> list[Any]:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any
 
 from orlog.errors import Rejected
 from orlog.solvers import exact
 from orlog.solvers.expressions import Evaluator, operation_of
-from orlog.syntax import Node, parse
+from orlog.syntax import Node
 
-_LIST_CALL = re.compile(r"\b(?:min|max|sum)\(.*")
+_CONNECTIVES = ("condition", "conjunction", "negated")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,12 +29,6 @@ class NeedsAlgebra(Exception):
     """A name is used before it has a value, so the statements are equations."""
 
 
-def read(source: str) -> Node:
-    """Parse `source`. A comma groups digits, except in `min(100,200)` and its like."""
-    spaced = _LIST_CALL.sub(lambda m: m[0] if ", " in m[0] else m[0].replace(",", ", "), source)
-    return parse("arithmetic", spaced)
-
-
 def literals(tree: Node) -> set[Fraction]:
     """Return the numbers that are written in a program."""
     return {exact.literal(str(node.children[0])) for node in tree.find_data("number")}
@@ -47,6 +41,8 @@ class Program(Evaluator):
         super().__init__()
         self.question = question
         self._percentages: set[str] = set()
+        self._factors = {Fraction(1)}
+        """1, and what adding percentages has made of it, as in `1 + 15% + 20%`."""
 
     def run(self, tree: Node) -> list[Any]:
         """Return the value of each output, or the one truth value of a yes or no question."""
@@ -57,6 +53,8 @@ class Program(Evaluator):
         names = {name.lower(): value for name, value in self.names.items()}
         if len(self.question.outputs) < 2:
             results = [names["answer"] if "answer" in names else self.unnamed(result, names)]
+            if "answer" not in names and (output := self._idle_output(tree)):
+                raise Rejected(f"Both {output} and the last line could be meant. Assign to answer.")
         elif missing := [name for name in self.question.outputs if name.lower() not in names]:
             raise Rejected(f"Nothing is assigned to {missing[0]}.")
         else:
@@ -82,36 +80,50 @@ class Program(Evaluator):
     def require(self, condition: Any) -> None:
         """Take an equation as given."""
         if condition is not True:
-            raise Rejected("The statements contradict each other.")
+            raise Rejected(
+                "The statements contradict each other. Give each name one value, "
+                "and leave the working out to the calculator."
+            )
 
     def as_equation(self, value: Any) -> Any:
         """Return a condition as it is. To SymPy, a bare expression is equal to zero."""
         return value if isinstance(value, bool) else self.operate("==", value, Fraction(0))
 
-    def equate(self, left: Node, value: Any, others: list[Any]) -> Any:
-        """Take `left`, whose value is `value`, as equal to `others`. Return what that states."""
+    def equate(self, value: Any, others: list[Any], *, assigned: bool) -> Any:
+        """Take `value` as equal to `others`, and return what that states."""
         for other in others:
             self.require(self.operate("==", value, other))
         return value
 
     def on_statement(self, left: Node, *rights: Node) -> Any:
+        is_assignment = len(rights) == 1 and self._assigns(left, rights[0])
+        if rights and not is_assignment and any(map(_holds, (left, *rights))):
+            return self._chain(left, *rights)
         others = [self.value(right) for right in rights]
-        if rights and self._assigns(left, rights[0]):
+        if assigned := bool(rights) and self._assigns(left, rights[0]):
             name = str(left.children[0])
             self.names[name] = others.pop(0)
             if self._is_percentage(rights[0]):
                 self._percentages.add(name)
             else:
                 self._percentages.discard(name)
-        return self.equate(left, self.value(left), others)
+        value = self.value(left)
+        if others and (assigned or left.data != "name") and _is_rounding(rights[-1], value):
+            others.pop()
+        return self.equate(value, others, assigned=assigned)
 
     def on_update(self, name: str, operator: str, change: Node) -> Any:
         old = self.on_name(name)
-        self.names[name] = self._combine(operator[0], old, name in self._percentages, change)
-        return self.names[name]
+        amount = self.value(change)
+        if operator[0] in "+-" and name not in self._percentages and self._is_percentage(change):
+            new = self._adjusted(old, operator[0], amount, [old])
+        else:
+            new = self.operate(operator[0], old, amount)
+        self.names[str(name)] = new
+        return new
 
     def on_name(self, name: str) -> Any:
-        return self.names[name] if name in self.names else self.on_unknown(name)
+        return self.names[str(name)] if str(name) in self.names else self.on_unknown(name)
 
     def on_unknown(self, name: str) -> Any:
         raise NeedsAlgebra
@@ -124,11 +136,29 @@ class Program(Evaluator):
         return self.operate("/", self.value(amount), Fraction(100))
 
     def on_sum(self, first: Node, *rest: Any) -> Any:
-        total, all_percentages = self.value(first), self._is_percentage(first)
-        for sign, part in zip(rest[::2], rest[1::2], strict=True):
-            total = self._combine(operation_of(sign), total, all_percentages, part)
-            all_percentages = all_percentages and self._is_percentage(part)
+        total, adjusted = self.value(first), False
+        amounts = [] if self._is_percentage(first) else [total]
+        for sign, part in zip(map(operation_of, rest[::2]), rest[1::2], strict=True):
+            value, is_percentage = self.value(part), self._is_percentage(part)
+            if not (amounts and is_percentage):
+                total = self.operate(sign, total, value)
+                amounts += [] if is_percentage else [value]
+            elif adjusted and not self._is_factor(total):
+                raise Rejected(
+                    "Two percentages can be of the same amount, or one on top of the other. "
+                    "Write 80 * (1 + 5% + 10%), or 80 * (1 + 5%) * (1 + 10%)."
+                )
+            else:
+                total, adjusted = self._adjusted(total, sign, value, amounts), True
         return total
+
+    def on_call(self, name: str, *arguments: Node) -> Any:
+        if name.lower() in ("min", "max", "sum") and len(arguments) == 1:
+            values = self.value(arguments[0])
+            if not isinstance(values, list):
+                raise Rejected(f"{name} needs several values, as in: {name}(100, 200).")
+            return self.fold("+" if name.lower() == "sum" else name.lower(), values)
+        return super().on_call(name, *arguments)
 
     def on_equation(self, left: Node, right: Node) -> Any:
         return self.on_comparison(left, "==", right)
@@ -149,7 +179,7 @@ class Program(Evaluator):
         if statement.data == "statement":
             left, *rights = statement.children
             assignment = left.data == "name" and left.children[0] not in self.names
-            if len(rights) == 1 and not assignment:
+            if len(rights) == 1 and not assignment and not any(map(_holds, statement.children)):
                 return self.on_equation(left, rights[0])
         return self.value(statement)
 
@@ -157,20 +187,64 @@ class Program(Evaluator):
         """Tell an assignment, or an update such as `n = n + 1`, from an equation."""
         if left.data != "name":
             return False
-        name = left.children[0]
+        name = str(left.children[0])
         if name not in self.names:
             return True
-        return isinstance(self.names[name], Fraction) and left in right.find_data("name")
+        return isinstance(self.names[name], Fraction) and name in _names(right)
 
-    def _combine(self, operation: str, total: Any, is_percentage: bool, part: Node) -> Any:
-        amount = self.value(part)
-        if operation in "+-" and not is_percentage and self._is_percentage(part):
-            amount = self.operate("*", total, amount)
-        return self.operate(operation, total, amount)
+    def _idle_output(self, tree: Node) -> str | None:
+        """Return the output's name, if it is assigned before the last line and never used."""
+        earlier = [name for statement in tree.children[:-1] for name in _names(statement)]
+        for output in set(self.question.outputs) - set(_names(tree.children[-1])):
+            if earlier.count(output) == 1 and isinstance(self.names.get(output), Fraction):
+                return output
+        return None
+
+    def _chain(self, *parts: Node) -> Any:
+        """Return the truth of `80 * 3 = 240 > 200`, in which each `=` is a step of working."""
+        if any(part.data in _CONNECTIVES for part in parts):
+            raise Rejected("Beside and, or and not, write == to compare.")
+        sides = [part.children if part.data == "comparison" else [part] for part in parts]
+        for before, after in pairwise(sides):
+            self.on_statement(before[-1], after[0])
+        return self.connect("and", [self.value(part) for part in parts if _holds(part)])
+
+    def _adjusted(self, total: Any, sign: str, rate: Any, amounts: list[Any]) -> Any:
+        """Add a percentage to `total`, the sum of `amounts`, or take it off."""
+        if self._is_factor(total):
+            factor = self.operate(sign, total, rate)
+            self._factors |= {factor} if isinstance(factor, Fraction) else set()
+            return factor
+        if all(isinstance(amount, Fraction) and abs(amount) <= 1 for amount in amounts):
+            raise Rejected(
+                "A number below 1 beside a percentage can be a rate or an amount. "
+                "Write 20% + 15%, or 0.2 * (1 + 15%)."
+            )
+        return self.operate(sign, total, self.operate("*", total, rate))
+
+    def _is_factor(self, value: Any) -> bool:
+        return isinstance(value, Fraction) and value in self._factors
 
     def _is_percentage(self, node: Node) -> bool:
         if node.data in ("sum", "signed"):
             return all(self._is_percentage(p) for p in node.children if not isinstance(p, str))
         if node.data == "name":
-            return node.children[0] in self._percentages
+            return str(node.children[0]) in self._percentages
         return node.data == "percent"
+
+
+def _names(node: Node) -> list[str]:
+    return [str(name.children[0]) for name in node.find_data("name")]
+
+
+def _holds(node: Node) -> bool:
+    """Tell whether `node` is written as a condition."""
+    return node.data == "comparison" or node.data in _CONNECTIVES
+
+
+def _is_rounding(node: Node, value: Any) -> bool:
+    """Tell whether `node` is `value` cut to some decimal places, as in `80 / 3 = 26.67`."""
+    places = node.children[0].partition(".")[2] if node.data == "number" else ""
+    if not (places.isdigit() and isinstance(value, Fraction)):
+        return False
+    return abs(exact.literal(node.children[0]) - value) < Fraction(1, 10 ** len(places))
