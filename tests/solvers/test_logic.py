@@ -38,7 +38,27 @@ def verdict(source):
         ("all x. P(x) -> exists y. R(x, y) & Q(y); P(a); exists z. R(a, z) & Q(z)", "entailed"),
         ("all x. P(x) | all x. Q(x); -P(a); Q(b)", "entailed"),
         ("Man(x) -> Mortal(x); Man(s); Mortal(s)", "entailed"),
-        ("Owns(ann, x) & Cat(x); Cat(bob)", "open"),
+        ("Man(X) -> Mortal(X); Man(s); Mortal(s)", "entailed"),
+        ("all x. (Rates(x, y) & y > 9 -> Good(x)); Rates(a, 10); Good(a)", "entailed"),
+        ("Owns(ann, x) & Cat(x); exists y. Cat(y)", "entailed"),
+        ("Older(x, y); all a b. (Older(a,b) -> -Older(b,a)); Older(y, x)", "refuted"),
+        ("Guilty(x) | Guilty(y); Guilty(x)", "open"),
+        ("Man(x) -> Mortal(x); Man(x); Mortal(x)", "entailed"),
+        ("x > 5; y > x; y < 3", "refuted"),
+        ("x > 5 -> y > 3; y > 3", "open"),
+        ("Rain -> Wet\n- Wet\n- Rain", "entailed"),
+        ("Due(a) = 2024-03-01; Paid(a) = 2024-04-15; Paid(a) - Due(a) = 45", "entailed"),
+        ("Born(a, 2020-01-05); Born(a, 2020-05-01)", "open"),
+        ("Rate(a) > 5% -> Risky(a); Rate(a) > 4%", "open"),
+        ("Rate(a) > 5% -> Risky(a); Rate(a) = 7%  % given\nRisky(a)", "entailed"),
+        ("Tall(ann) = true; Tall(ann)", "entailed"),
+        ("Tall(ann) = true; Tall(ann) = False", "refuted"),
+        ("Premises:\n1. A -> B\n2) A\nConclusion:\nB", "entailed"),
+        ("* A -> B\nPremise 2: A\n∴ B", "entailed"),
+        ("(∀x)(P(x) → Q(x)); P(a); (∃y) Q(y)", "entailed"),
+        ("∃!x King(x); King(a); King(b); a = b", "entailed"),
+        ("Age(a) = 70; 18 <= Age(a) <= 65", "refuted"),
+        ("all x. (P(x) &\nR(x)\n  -> Q(x)\n)\nP(a)\n& R(a)\nQ(a)", "entailed"),
         ("a = b; P(a); P(b)", "entailed"),
         ("P(a); a = b", "open"),
         ("Born(ann) = 1990; Born(ann) = 1991", "refuted"),
@@ -64,6 +84,18 @@ def test_verdict_is_that_of_first_order_logic(source, expected):
         ("-P(a); P(a)", "only state the conclusion"),
         ("P(a); Q | -Q", "by its form alone"),
         ("Likes(ann); Likes(ann, bob)", "Likes is used with different numbers"),
+        ("Guilty(x) | Guilty(y); Guilty(y) -> Fled(y); Guilty(x)", "y has no quantifier"),
+        ("Owns(ann, x) & Cat(x); Cat(bob)", "x has no quantifier"),
+        ("Person(x) -> Loves(x, y); Person(a); Loves(a, b)", "y has no quantifier"),
+        ("- Rain -> Wet\n- Rain\n- Wet", "bullet or a negation"),
+        ("1. Rain -> Wet\n2. Rain\nConclusion:\n- Wet", "bullet or a negation"),
+        ("Reign(a, 1990-1995); Reign(a, 2000-2005)", "1990-1995 is unclear"),
+        ("Rate(a) > 5% -> Risky(a); Rate(a) = 3; Risky(a)", "5% is unclear"),
+        ("n % 2 = 0 -> Even\nP\nn", "Syntax error on line 1"),
+        ("ForAll([x], Implies(P(x), Q(x))); P(a); Q(a)", "ForAll is not a predicate"),
+        ("Holds(P(a)); P(a)", "both as a statement and as a value"),
+        ("a != b != c; a = c", "unclear chain"),
+        ("A\nConclusion: B\nA -> B", "Syntax error on line 3"),
         ("a = 1 / 0; a = 5", "may be zero"),
         ("a = 1 / b; a = 5", "may be zero"),
         ("P(a); 3", "value where a statement"),
@@ -103,7 +135,8 @@ def test_what_the_prover_cannot_decide_is_not_open():
 
 
 def test_tautology_that_is_hard_to_see_is_never_entailed():
-    source = "all x y. (P(x) & R(x, y) -> -Q(y) | A); P(c) & R(a, f(b)); x = y - Q(z) xor A"
+    source = "all x y. (P(x) & R(x, y) -> -Q(y) | A); P(c) & R(a, f(b)); "
+    source += "exists x y z. (x = y - Q(z) xor A)"
     for _ in range(6):
         with pytest.raises(Rejected, match="form alone|0.3 s"):
             SOLVER.solve(source, Task("", seconds=0.3))

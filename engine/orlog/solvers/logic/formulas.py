@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from datetime import date
+from fractions import Fraction
 from functools import reduce
 from typing import Any
 
@@ -24,7 +26,9 @@ _CONNECTIVES: dict[str, Any] = {
 }
 """From the loosest to the tightest."""
 
-_VARIABLE = re.compile("[u-z][0-9]?")
+_VARIABLE = re.compile("[u-zU-Z][0-9]?")
+_CALLED_CONNECTIVE = re.compile("and|or|xor|if|iff|implies|equivalent|all|forall|exists", re.I)
+_TRUTHS = {"true": True, "false": False}
 _ORDERINGS = ("<", "<=", ">", ">=")
 
 Scope = Mapping[str, Any]
@@ -40,32 +44,40 @@ class Translator:
         self._numerals: dict[Any, Any] = {}
 
     def line(self, line: Node) -> Any:
-        """Return a closed formula. A free x is "any" in a rule, and otherwise "some"."""
-        formula = line.children[0]
-        free = sorted(name for name in _free(formula) if _VARIABLE.fullmatch(name))
-        scope = {name: z3.FreshConst(self._sort) for name in free}
-        body = self._formula(formula, scope)
-        if not scope:
-            return body
-        is_rule = z3.is_implies(body) or (z3.is_eq(body) and z3.is_bool(body.arg(0)))
-        quantify = z3.ForAll if is_rule or z3.is_not(body) else z3.Exists
-        return quantify(list(scope.values()), body)
+        """Return the formula of a line, in which every name with no quantifier is a constant."""
+        return self._formula(line.children[0], {})
+
+    def letters(self) -> dict[str, Any]:
+        """Return the constants that are spelt as variables are."""
+        return {
+            name: symbol()
+            for (name, arity, is_predicate), symbol in self._symbols.items()
+            if not arity and not is_predicate and _VARIABLE.fullmatch(name)
+        }
 
     def axioms(self) -> list[Any]:
         """Return what holds whatever the premises are: different numerals name different things."""
         return [z3.Distinct(*self._numerals.values())] if self._numerals else []
 
     def clash(self) -> str | None:
-        """Return a predicate that is used with different numbers of arguments, if there is one."""
+        """Say how one predicate is used in two ways, which hides a proof, if one is."""
         names = [name for name, _, is_predicate in self._symbols if is_predicate]
-        return next((name for name in names if names.count(name) > 1), None)
+        for name, arity, is_predicate in self._symbols:
+            if is_predicate and names.count(name) > 1:
+                return f"{name} is used with different numbers of arguments."
+            if is_predicate and arity and (name, arity, False) in self._symbols:
+                return f"{name} is used both as a statement and as a value."
+        return None
 
     def _formula(self, node: Node, scope: Scope) -> Any:
         if node.data == "formula":
             return self._chain(node.children, scope)
-        if node.data == "atom" and len(node.children) == 3:
-            left, relation, right = node.children
-            return self._relation(operation_of(relation), left, right, scope)
+        if node.data == "atom" and len(node.children) > 1:
+            sides, relations = node.children[::2], list(map(operation_of, node.children[1::2]))
+            if len(relations) > 1 and not set(relations) <= {"==", *_ORDERINGS}:
+                raise Rejected(f"Line {node.meta.line} has an unclear chain. Compare pair by pair.")
+            links = zip(relations, sides, sides[1:], strict=False)
+            return z3.And([self._relation(*link, scope) for link in links])
         if node.data == "atom":
             return self._formula(node.children[0], scope)
         if node.data not in ("name", "application"):
@@ -73,8 +85,10 @@ class Translator:
         name, *arguments = node.children
         if not arguments and name in scope:
             raise Rejected(f"Line {node.meta.line} uses the variable {name} as a statement.")
-        if not arguments and name.lower() in ("true", "false"):
-            return z3.BoolVal(name.lower() == "true")
+        if _is_truth(node):
+            return z3.BoolVal(_TRUTHS[name.lower()])
+        if len(arguments) > 1 and _CALLED_CONNECTIVE.fullmatch(name):
+            raise Rejected(f"{name} is not a predicate. Write as in: all x. (P(x) & Q(x) -> R(x))")
         return self._apply(name, arguments, scope, is_predicate=True)
 
     def _chain(self, parts: Sequence[Any], scope: Scope) -> Any:
@@ -96,12 +110,19 @@ class Translator:
             return z3.Not(self._literal(others, rest, scope))
         bound = {name: z3.FreshConst(self._sort) for name in sorted(_bound([first]))}
         body = self._chain([Tree("literal", others), *rest], {**scope, **bound})
-        return (z3.ForAll if first.data == "universal" else z3.Exists)(list(bound.values()), body)
+        variables = list(bound.values())
+        if first.data != "unique":
+            return (z3.ForAll if first.data == "universal" else z3.Exists)(variables, body)
+        only = [z3.FreshConst(self._sort) for _ in variables]
+        same = z3.And([one == other for one, other in zip(variables, only, strict=True)])
+        return z3.Exists(only, z3.ForAll(variables, body == same))
 
     def _relation(self, relation: str, left: Node, right: Node, scope: Scope) -> Any:
         if relation in ("<", ">"):
             # Under a quantifier, Z3 finds counter-examples for this form but not for a strict one.
             return z3.And([self._relation(r, left, right, scope) for r in (f"{relation}=", "!=")])
+        if relation in ("==", "!=") and (_is_truth(left) or _is_truth(right)):
+            return exact.PLAIN[relation](self._formula(left, scope), self._formula(right, scope))
         if relation not in "∈∉":
             return exact.PLAIN[relation](self._term(left, scope), self._term(right, scope))
         if right.data == "collection":
@@ -119,8 +140,8 @@ class Translator:
                 return self._apply(first.strip("\"'"), rest, scope, is_predicate=False)
             case "collection":
                 return self._apply("{}", node.children, scope, is_predicate=False)
-            case "number":
-                value = exact.literal(first.replace("$", ""))
+            case "number" | "date":
+                value = _day(first) if node.data == "date" else _number(first)
                 if self._numeric:
                     return z3.RealVal(str(value))
                 return self._numerals.setdefault(value, z3.FreshConst(self._sort))
@@ -153,9 +174,27 @@ class Translator:
 
 
 def _calculates(node: Node) -> bool:
-    if node.data == "atom" and len(node.children) == 3:
-        return operation_of(node.children[1]) in _ORDERINGS
+    if node.data == "atom":
+        return any(operation_of(relation) in _ORDERINGS for relation in node.children[1::2])
     return node.data in ("term", "product")
+
+
+def _is_truth(node: Node) -> bool:
+    return node.data == "name" and node.children[0].lower() in _TRUTHS
+
+
+def _number(text: str) -> Fraction:
+    return exact.literal(text.replace("$", "").rstrip("%")) / (100 if text[-1] == "%" else 1)
+
+
+def _day(text: str) -> Fraction:
+    """Return a date as a count of days, so that dates compare and subtract."""
+    try:
+        return Fraction(date.fromisoformat(text).toordinal())
+    except ValueError:
+        raise Rejected(
+            f"{text[:40]} is unclear. Write a date as 2024-03-01, and a subtraction as 5 - 3."
+        ) from None
 
 
 def _by_precedence(operands: Sequence[Any], connectives: Sequence[str]) -> Any:
@@ -170,7 +209,7 @@ def _by_precedence(operands: Sequence[Any], connectives: Sequence[str]) -> Any:
 
 def _bound(nodes: Sequence[Node]) -> set[str]:
     """Return the variables of the quantifiers among `nodes`."""
-    quantifiers = (node for node in nodes if node.data in ("universal", "existential"))
+    quantifiers = (node for node in nodes if node.data in ("universal", "existential", "unique"))
     return {str(name) for node in quantifiers for name in node.children[0].children}
 
 
