@@ -58,6 +58,11 @@ SAME = {
     "month first": spelled("2024-03-25", "3/25/24", "2024-01-02", "1/2/24"),
     "month names": spelled("2024-03-25", '"March 25, 2024"', "2024-01-02", "2-Jan-24"),
     "midnight": spelled("2024-03-25", "2024-03-25 00:00:00"),
+    "dotted short years": spelled("2024-03-25", "25.03.24", "2024-01-02", "2.1.24"),
+    "dashed short years": spelled("2024-03-25", "25-03-24", "2024-01-02", "02-01-24"),
+    "twelve o'clock": spelled("2024-03-25", "3/25/2024 12:00:00 AM", "2024-01-02", "1/2/2024 0:00"),
+    "weekdays": spelled("2024-03-25", '"Monday, March 25, 2024"', "2024-01-02", "Tue 2 Jan 24"),
+    "midnight in a zone": spelled("2024-03-25", "2024-03-25T00:00:00.000Z"),
     "code fence": f"```csv\n{CLEAN}```\n",
 }
 
@@ -93,6 +98,9 @@ def test_a_code_stays_text(read, text):
         ("a,b\nx,1/1/2024\ny,01/02/2024\n", "line 3.*01/02/2024", {"dates": "dmy"}, "2024-02-01"),
         ("a,b\nx,7\ny,8\nTotal,15\n", 'line 4: "Total"', {"footer": 1}, 8),
         ("a,Date\nx,45376\n", 'line 2.*"45376"', {"types": {"date": "date"}}, "2024-03-25"),
+        ("a,b\nx,25.03.24\n", "line 2.*date or a code", {"types": {"b": "date"}}, "2024-03-25"),
+        ("a,b\nx,2024-03-25 14:30\n", "time of day", {"types": {"b": "date"}}, "2024-03-25"),
+        ("a,b\nx,3/25/24 12:00 PM\n", "time of day", {"types": {"b": "text"}}, "3/25/24 12:00 PM"),
         ("x,7\ny,8\n", 'line 1: "7" looks like data', {"header": 0}, 8),
         ("a,b\nx,café\n".encode("cp1252"), "not UTF-8", {"encoding": "cp1252"}, "café"),
     ],
@@ -115,6 +123,30 @@ def test_a_column_that_is_not_used_may_be_ambiguous(read):
 
 def test_mixed_currencies_stay_text(read):
     assert read("a\n$5\n€5\n") == [("$5",), ("€5",)]
+    with pytest.raises(DataError, match=r"line 2, column a: .* mixes \$ and €"):
+        read("a\n$5\n€5\n", types={"a": "number"})
+
+
+@pytest.mark.parametrize(
+    "column", ["a 1.10.12 2.1.10", "Version 10.11.12", "sort_code 20-03-24", "a 20-03-24 40-47-84"]
+)
+def test_versions_and_codes_are_not_dates(read, column):
+    assert read(column.replace(" ", "\n")) == [(cell,) for cell in column.split()[1:]]
+
+
+def test_the_given_order_of_dates_holds_in_the_columns_that_are_used(read):
+    text = "a,b\n01.02.2024,03/25/2024\n"
+    assert read(text, columns=["a"]) == [(datetime.date(2024, 2, 1),)]
+    assert read(text, columns=["a"], dates="dmy") == [(datetime.date(2024, 2, 1),)]
+    assert read(text, dates="mdy") == [(datetime.date(2024, 1, 2), ROWS[0][2])]
+    with pytest.raises(DataError, match=r"line 2, column b: .* order dmy"):
+        read(text, dates="dmy")
+
+
+def test_booleans_have_one_spelling(read):
+    text = "paid,film\nTRUE,True\nFalse,Up\ntrue,Heat\n"
+    assert read(text) == [("true", "True"), ("false", "Up"), ("true", "Heat")]
+    assert read(text, types={"paid": "text"})[0][0] == "TRUE"
 
 
 def test_declared_types_override_what_cells_look_like(read):

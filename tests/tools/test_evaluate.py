@@ -85,6 +85,42 @@ def test_a_misspelt_label_column_is_an_error_and_not_a_pass(load):
     assert evaluate(engine, rows, goal="kind(Receipt, _Kind)")
 
 
+@pytest.mark.parametrize("column", ["Expected result", "expect", "EXPECTED"])
+def test_the_column_of_statuses_has_several_names(load, column):
+    rows = [{"receipt": "tea", "kind": "Meal", column: False}]
+    (failure,) = evaluate(load(SPEC, lambda request: "meal"), iter(rows)).failures
+    assert failure.goal == "kind(tea, meal)"
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ({"correct": "FALSE"}, "Nothing uses the column correct.*--columns receipt,kind"),
+        ({"What we expect": "a pass"}, "Nothing uses the column What we expect"),
+        ({"kind": "snack", "expected": False}, "row 1, column kind.*not one of"),
+        ({"kind": ""}, "row 1 has no kind"),
+        ({"receipt": None}, "row 1: it has no receipt"),
+    ],
+)
+def test_a_case_that_would_test_nothing_is_an_error(load, cells, message):
+    with pytest.raises(OrlogError, match=message):
+        evaluate(load(SPEC, lambda request: "meal"), [{"receipt": "tea", "kind": "meal"} | cells])
+
+
+def test_other_columns_can_be_left_out(load):
+    engine, row = load(SPEC, lambda request: "meal"), {"id": 0, "receipt": "tea", "kind": "meal"}
+    assert evaluate(engine, [row | {"note": "easy"}])
+    assert evaluate(engine, [row | {"paid": False}], columns=["receipt", "kind"])
+
+
+def test_the_command_takes_the_option_that_it_advises(tmp_path):
+    (tmp_path / "s.pl").write_text("late(Day) :- Day @> date(2024, 6, 1).\n")
+    (tmp_path / "c.csv").write_text("day\n01/07/2024\n")
+    command = [sys.executable, "-m", "orlog", "test", "s.pl", "c.csv", "--goal", "late(Day)"]
+    assert b"--dates dmy" in subprocess.run(command, cwd=tmp_path, capture_output=True).stderr
+    assert subprocess.run([*command, "--dates", "dmy"], cwd=tmp_path).returncode == 0
+
+
 def test_samples_are_judged_by_the_solvers_result(load):
     model = scripted({"2 at 4.10": ["2 + 4.10", "2 * 4.10"], "1 and 3": "1 + 3"})
     rows = [{"receipt": "2 at 4.10", "amount": 8.2}, {"receipt": "1 and 3", "amount": 4}]

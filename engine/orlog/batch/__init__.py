@@ -24,6 +24,7 @@ def map_rows(
     *,
     inputs: Any = None,
     client: Any = None,
+    ask_empty: bool = False,
     **keywords: Any,
 ) -> Results:
     """Check the goal, the options and the table now, and return results that are run on demand."""
@@ -33,7 +34,7 @@ def map_rows(
     with session.lock:
         if session.closed or session.running:
             raise UsageError("This engine is closed, or in the middle of a query.")
-        binding = Binding(session.spec, str(goal), fixed, rows, reading, inputs)
+        binding = Binding(session, str(goal), fixed, rows, reading, inputs)
     chosen = "max_calls" in keywords or options.max_calls != Options().max_calls
     cluster = None
     if client is not None:
@@ -41,4 +42,4 @@ def map_rows(
 
         cluster = Cluster(client)
     allowance = Allowance(options, calls_for_each_row=not chosen)
-    return Results(Runner(session, binding, options, allowance, cluster))
+    return Results(Runner(session, binding, options, allowance, cluster, ask_empty=ask_empty))

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from orlog.batch.ranges import Ranges
+from orlog.data.cells import is_empty
 from orlog.data.reading import Reading, folded
-from orlog.data.tables import Row, read_table
+from orlog.data.tables import Row, Table, is_nameless, read_table
 from orlog.errors import DataError, UsageError
 from orlog.options import suggestion
-from orlog.running.spec import Spec
+from orlog.running.session import Session
 from orlog.terms import Var
 from orlog.wire import encode, well_formed
 
@@ -19,7 +21,7 @@ class Binding:
 
     def __init__(
         self,
-        spec: Spec,
+        session: Session,
         goal: str,
         fixed: Mapping[str, Any],
         rows: Any,
@@ -27,14 +29,18 @@ class Binding:
         inputs: Any,
     ) -> None:
         self.goal, self._fixed = well_formed(goal), fixed
+        spec = session.spec
         _, variables, kind = spec.call(["read", self.goal, encode(dict(fixed))], goal=self.goal)
         self.asks: bool = kind == "oracle"
         free = [name for name in variables if name not in fixed]
         chosen = {_variable(name, free): column for name, column in _pairs(inputs)}
         self.table = table = read_table(rows, reading, list(chosen.values()) or free)
         shown = list(map(table.find, reading.columns)) if reading.columns else table.columns
+        lone = table.frame.lone if table.frame else None
         if not table.columns and not table.length:
             chosen = {}
+        elif lone and lone in shown:
+            chosen = _of_series(chosen or dict(zip(free, free, strict=True)), table, lone)
         elif not table.named and not set(chosen.values()) & set(table.columns):
             chosen = _in_order(list(chosen) or free, shown, table.name)
         elif chosen:
@@ -49,9 +55,10 @@ class Binding:
                     "variables, or give inputs={'Variable': 'column'} (--inputs Variable=column)."
                 )
         table.check(chosen.values())
-        self.inputs = chosen
+        self._ranges = Ranges(session).of(self.goal, fixed, chosen)
+        self.inputs = self._without_empty(chosen, named=inputs is not None)
         """The column of each variable that has one."""
-        self.outputs = [name for name in free if name not in chosen]
+        self.outputs = [name for name in free if name not in self.inputs or self._has_gap(name)]
         unused = [column for column in shown if column not in chosen.values()]
         self._lookalikes = {
             name: column
@@ -60,7 +67,7 @@ class Binding:
             if inputs is None
             and (folded(name) in folded(column) or suggestion(folded(name), [folded(column)]))
         }
-        bound = {} if table.named else {column: name for name, column in chosen.items()}
+        bound = {column: name for name, column in chosen.items() if is_nameless(column)}
         self.labels = {column: bound.get(column, column) for column in shown}
         """The columns that results carry. One that has no name is called after its variable."""
 
@@ -68,11 +75,20 @@ class Binding:
         """Return the goal's bindings for a row. Raise `DataError` if it is a bad one."""
         if row.error:
             raise DataError(row.error)
-        missing = [column for column in self.inputs.values() if column not in row.values]
+        missing = [
+            column
+            for name, column in self.inputs.items()
+            if column not in row.values and not self._ranges[name].fills
+        ]
         values = {name: row.values.get(column, "") for name, column in self.inputs.items()}
         # A model that is asked about nothing says no, which would pass for a finding.
-        if missing or all(isinstance(value, str) and not value for value in values.values()):
+        if missing or all(map(is_empty, values.values())):
             raise DataError(f"{row.place} has no {', '.join(missing or self.inputs.values())}.")
+        for name, column in self.inputs.items():
+            if is_empty(values[name]) and self._ranges[name].fills:
+                del values[name]
+            else:
+                values[name] = self._ranges[name].read(row, column)
         return {**self._fixed, **values}
 
     def check(self, answers: Sequence[Mapping[str, Any]]) -> None:
@@ -83,6 +99,31 @@ class Binding:
                     f"Nothing binds {name}. If it is the column {column}, say so in inputs "
                     f"(--inputs '{name}={column}'); if it is an output, name the inputs."
                 )
+
+    def _without_empty(self, chosen: dict[str, str], *, named: bool) -> dict[str, str]:
+        """Leave as an output each variable whose column is there only to be filled in."""
+        inputs = dict(chosen)
+        for name, column in chosen.items() if self.table.length else ():
+            values = self._ranges[name]
+            doubtful = not named and values.closed and "" not in values.constants
+            if len(inputs) > 1 and (values.fills or doubtful) and all(self._gaps(column)):
+                del inputs[name]
+                if not values.fills:
+                    others = ",".join(inputs)
+                    raise DataError(
+                        f"The column {column} of {self.table.name} is empty, and the goal holds for "
+                        f"no empty {name}. To have it worked out, give inputs={others!r} "
+                        f"(--inputs {others}); to bind it all the same, add {name}."
+                    )
+        return inputs
+
+    def _has_gap(self, name: str) -> bool:
+        """Tell whether some row may leave an oracle to fill this variable in."""
+        fills = self._ranges[name].fills
+        return fills and (self.table.length is None or any(self._gaps(self.inputs[name])))
+
+    def _gaps(self, column: str) -> Iterator[bool]:
+        return (is_empty(row.values.get(column, "")) for row in self.table.rows())
 
 
 def _pairs(inputs: Any) -> list[tuple[str, str]]:
@@ -104,6 +145,16 @@ def _variable(name: str, free: Sequence[str]) -> str:
         f"The goal has no unbound variable {name}.{suggestion(name, free)} "
         f"It has: {', '.join(free) or 'none'}."
     )
+
+
+def _of_series(wanted: Mapping[str, str], table: Table, lone: str) -> dict[str, str]:
+    """Bind by name where a name fits. The values otherwise go to the first variable that is left."""
+    present = set(map(folded, table.columns))
+    found = {
+        name: table.find(column) for name, column in wanted.items() if folded(column) in present
+    }
+    left = [name for name in wanted if name not in found]
+    return found | {left[0]: lone} if left and lone not in found.values() else found
 
 
 def _in_order(variables: Sequence[str], columns: Sequence[str], table: str) -> dict[str, str]:

@@ -60,8 +60,10 @@ class Results(Iterator[RowResult]):
         self.length = self._table.length
         """The number of rows, or None if they come from an iterator."""
         self._results = _stream(runner)
+        self._begun = self._closed = False
 
     def __next__(self) -> RowResult:
+        self._begun = True
         return next(self._results)
 
     def __repr__(self) -> str:
@@ -73,7 +75,7 @@ class Results(Iterator[RowResult]):
         return self._runner.allowance.usage
 
     def to_pandas(self) -> pandas.DataFrame:
-        """Run the remaining rows, and return them with their outputs, status, grade and reason."""
+        """Return every row with their outputs, status, grade and reason."""
         binding = self._runner.binding
         header = result_columns(binding.labels.values(), binding.outputs)
 
@@ -87,7 +89,8 @@ class Results(Iterator[RowResult]):
             return dict(zip(header, cells + verdict, strict=True))
 
         make_frame([])  # pandas may be missing, which is better known before the rows are run
-        return make_frame(self._settled(record, None), header)
+        frame = make_frame(self._settled(record, None), header)
+        return self._table.frame.restore(frame, binding.labels) if self._table.frame else frame
 
     def save(
         self,
@@ -96,7 +99,7 @@ class Results(Iterator[RowResult]):
         proof: bool = False,
         on_row: Callable[[RowResult], None] | None = None,
     ) -> Counter[str]:
-        """Run the remaining rows into a .csv, .tsv or .jsonl file, or a stream of JSON Lines.
+        """Write every row to a .csv, .tsv or .jsonl file, or a stream of JSON Lines.
 
         Return how many were true, false, unknown and bad. `on_row` is told of progress.
         """
@@ -120,11 +123,10 @@ class Results(Iterator[RowResult]):
             raise UsageError(f"A sample is 1 row or more, not {size!r}.")
         if self.length is None:
             raise UsageError("An iterator cannot be sampled. Give a list, a file or a DataFrame.")
-        with self._runner.session.lock:
-            if self._runner.session.spec.call(["acts", self._runner.binding.goal]):
-                raise UsageError(
-                    "This goal has side effects, which a sample would run. Sample a goal that only asks."
-                )
+        if self._acts():
+            raise UsageError(
+                "This goal has side effects, which a sample would run. Sample a goal that only asks."
+            )
         # With a fixed seed, a second sample would find its rows in the ledger, and project nothing.
         picked = set(random.sample(range(self.length), min(size, self.length)))
         rows = [row for place, row in enumerate(self._table.rows()) if place in picked]
@@ -145,7 +147,30 @@ class Results(Iterator[RowResult]):
 
     def close(self) -> None:
         """Run no more rows."""
+        self._closed = True
         self._results.close()
+
+    def _rewind(self) -> None:
+        """Go back to the first row. No result is kept, but the ledger has the answers."""
+        if self._closed:
+            raise UsageError("These results are closed. Call map again.")
+        if self._begun:
+            if self.length is None or self._acts():
+                why = "came from an iterator" if self.length is None else "have side effects"
+                raise UsageError(
+                    f"These results have been read already, and their rows {why}, so they cannot "
+                    "be run again. Call save or to_pandas once, before any result is read."
+                )
+            self._results.close()
+            self._results = _stream(self._runner)
+        self._begun = True
+
+    def _acts(self) -> bool:
+        session = self._runner.session
+        with session.lock:
+            if session.closed:
+                raise UsageError("This engine is closed.")
+            return bool(session.spec.call(["acts", self._runner.binding.goal]))
 
     def _settled(
         self, render: Callable[[RowResult], T], on_row: Callable[[RowResult], None] | None
@@ -156,6 +181,7 @@ class Results(Iterator[RowResult]):
                     on_row(result)
                 yield result
 
+        self._rewind()
         try:
             yield from settled(self._runner, watched(), render)
         finally:

@@ -9,10 +9,10 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from orlog.asking.asker import Asker
 from orlog.asking.budget import Spent, Usage
 from orlog.batch.allowance import Allowance
 from orlog.batch.binding import Binding
+from orlog.batch.empty import RowAsker, empty_columns, solve_row, watch
 from orlog.batch.outcome import RowResult
 from orlog.data.tables import Row
 from orlog.errors import DataError, QueryError
@@ -21,7 +21,7 @@ from orlog.options import Options
 from orlog.questions.claim import Claim
 from orlog.running.explain import Explainer
 from orlog.running.oracles import Halt, Oracles
-from orlog.running.query import running, solve
+from orlog.running.query import running
 from orlog.running.result import Result
 from orlog.running.session import Session
 from orlog.running.trace import Trace
@@ -50,7 +50,10 @@ class Runner:
         options: Options,
         allowance: Allowance,
         cluster: Cluster | None,
+        *,
+        ask_empty: bool,
     ) -> None:
+        self._ask_empty = ask_empty
         self.session, self.binding, self.allowance = session, binding, allowance
         self._options, self._cluster = options, cluster
         self._paid_rows = 0
@@ -98,7 +101,7 @@ class Runner:
 
     def _run(self, chunk: Sequence[Row]) -> list[RowResult]:
         usage, results = self.allowance.usage, []
-        calls, make_asker = usage.calls, self._cluster.asker if self._cluster else Asker
+        calls, make_asker = usage.calls, self._cluster.asker if self._cluster else RowAsker
         with running(
             self.session, self._options, budget=self.allowance, make_asker=make_asker
         ) as oracles:
@@ -118,7 +121,7 @@ class Runner:
         binding = self.binding
         self.allowance.begin()
         try:
-            result = solve(oracles, binding.goal, binding.values(row))
+            result = solve_row(oracles, binding.goal, binding.values(row), self._watched([row]))
             binding.check(result.answers)
         except (DataError, QueryError) as fault:
             if _is_misspelt(binding.goal, fault):
@@ -145,6 +148,7 @@ class Runner:
             goal = f"once(({goal.strip().removesuffix('.')}\n))"
         wires, scouting = list(self._wires(rows)), 0.0
         allowance.begin(len(rows))
+        watch(oracles, self._watched(rows))
         self.session.refresh()
         with contextlib.suppress(Spent, Overdue, Halt, DataError, QueryError), self._solving():
             while scouting <= driver.waited + self._solver_wait() + _SCOUTING_GRACE:
@@ -165,6 +169,9 @@ class Runner:
                     break
         if self._cluster:
             self._cluster.drop_deferred(driver)
+
+    def _watched(self, rows: Sequence[Row]) -> list[str]:
+        return [] if self._ask_empty else empty_columns(rows)
 
     def _solving(self) -> contextlib.AbstractContextManager[Any]:
         return self._cluster.deferring() if self._cluster else contextlib.nullcontext()

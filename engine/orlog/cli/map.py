@@ -8,18 +8,8 @@ from typing import Any
 
 import click
 
+from orlog.cli.rows import row_keywords, row_options
 from orlog.cli.shared import EXIT, engine_options, open_engine
-
-_READING = ("columns", "types", "decimal", "dates", "header", "footer", "separator", "encoding")
-
-
-def _listed(context: object, option: object, text: str | None) -> list[str] | None:
-    return None if text is None else [entry.strip() for entry in text.split(",")]
-
-
-def _typed(context: object, option: object, text: str | None) -> dict[str, str]:
-    entries = (entry.rpartition(":") for entry in _listed(context, option, text) or ())
-    return {name: kind for name, _, kind in entries}
 
 
 @click.command("map")
@@ -49,19 +39,7 @@ def _typed(context: object, option: object, text: str | None) -> dict[str, str]:
 @click.option(
     "--scheduler", metavar="ADDRESS", help="Call models and run solvers on this Dask cluster."
 )
-@click.option("--columns", callback=_listed, metavar="NAME,...", help="Read only these columns.")
-@click.option(
-    "--types",
-    callback=_typed,
-    metavar="NAME:TYPE,...",
-    help="Columns that are text, number or date.",
-)
-@click.option("--decimal", metavar="point|comma", help="How to read 1,234 and 1.234.")
-@click.option("--dates", metavar="dmy|mdy", help="How to read 01/02/2024.")
-@click.option("--header", type=int, metavar="LINE", help="The line of the header, or 0 for none.")
-@click.option("--footer", type=int, metavar="N", help="Leave out the last N rows.")
-@click.option("--separator", metavar="CHARACTER", help="What separates cells.")
-@click.option("--encoding", help="The encoding of ROWS, if it is not UTF-8.")
+@row_options
 @engine_options
 def command(
     spec: str, goal: str, rows: str, output: str | None, inputs: tuple[str, ...],
@@ -74,7 +52,7 @@ def command(
     """
     from orlog.batch.results import tally
 
-    keywords = {name: options.pop(name) for name in _READING}
+    keywords = row_keywords(options)
     if options["max_calls"] is not None:
         keywords["max_calls"] = options["max_calls"]
     if scheduler:

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import datetime
+import math
 import re
+import sys
 import unicodedata
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -29,12 +32,17 @@ _NUMBERS = {
 }
 _NEGATIVE = re.compile(r"[-−–](.+)|\((.+)\)|(.+)-")
 _CURRENCY = re.compile(r"(?<![\d.,])[$£¥₠-₿] ?| ?[$£¥₠-₿](?=[)-]?$)")
-_MIDNIGHT = re.compile(r"[T ]0?0:00(:00(\.0+)?)?$")
+_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)(s|rs?|(s|nes|rs|ur)?day)?\.?,? ", re.I)
+_TIME = re.compile(
+    r"""(?xi) (?: T | ,?\ +(?:at\ )? ) (?P<hour>[0-9]{1,2}) (?P<rest>(?::[0-9]{2}){1,2}(?:[.,][0-9]+)?)
+    \ ? (?P<half>[ap]\.?m\.?)? \ ? (?: Z | UTC | GMT | [A-Z]{1,3}T )? (?: [+-][0-9]{1,2}:?(?:[0-9]{2})? )? $"""
+)
+_ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _YEAR_FIRST = re.compile(r"([0-9]{4})([-/.])([0-9]{1,2})\2([0-9]{1,2})")
-_YEAR_LAST = re.compile(r"([0-9]{1,2})([-/.])([0-9]{1,2})\2([0-9]{4}|(?<=/)[0-9]{2})")
+_YEAR_LAST = re.compile(r"([0-9]{1,2})([-/.])([0-9]{1,2})\2([0-9]{4}|[0-9]{2})")
 _DAY, _NAME = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th)?", r"(?P<month>[a-z]{3,9})"
 _NAMED = [
-    re.compile(rf"{first}\.?[ -]{second}\.?,?[ -](?P<year>[0-9]{{4}}|(?<=-)[0-9]{{2}})", re.I)
+    re.compile(rf"{first}\.?[ /-]{second}\.?,?[ /-](?P<year>[0-9]{{4}}|[0-9]{{2}})", re.I)
     for first, second in ((_DAY, _NAME), (_NAME, _DAY))
 ]
 
@@ -48,6 +56,10 @@ class Meanings(NamedTuple):
     plain: bool
     """True for 12.5 and 2024-03-25, which count even among words."""
     currency: str = ""
+    timed: bool = False
+    """True for a date with a time of day other than midnight."""
+    code_like: bool = False
+    """True for 25.03.24 and 25-03-24, which version numbers and codes can look like."""
 
     @property
     def ambiguous(self) -> bool:
@@ -69,18 +81,21 @@ def meanings(text: str) -> Meanings | None:
         return Meanings("number", dict.fromkeys(_NUMBERS, int(text)), True)
     if _CENTS.fullmatch(text):
         return Meanings("number", {"point": whole_if_possible(float(text))}, True)
+    if _ISO_DATE.fullmatch(text):
+        return _date(text)
     # Full-width digits, but not ² or ½.
     text = text.translate(_NARROW)
     if priced := _CURRENCY.search(text):
         amount = _number(_CURRENCY.sub("", text, 1))
         return amount and amount._replace(plain=False, currency=priced[0].strip())
-    return _number(text) or _date(_MIDNIGHT.sub("", text))
+    return _number(text) or _moment(_WEEKDAY.sub("", text))
 
 
 def declared_number(text: str) -> Meanings | None:
     """Read a cell that is known to be a number, which may have a plus sign or leading zeros."""
-    bare = _CURRENCY.sub("", text, 1)
-    return meanings(re.sub(r"^(?:\+|(-))? *0*(?=\d)", r"\1", bare))
+    priced, bare = _CURRENCY.search(text), _CURRENCY.sub("", text, 1)
+    found = meanings(re.sub(r"^(?:\+|(-))? *0*(?=\d)", r"\1", bare))
+    return found._replace(currency=priced[0].strip()) if found and priced else found
 
 
 def serial_date(days: object) -> datetime.date | None:
@@ -88,6 +103,24 @@ def serial_date(days: object) -> datetime.date | None:
     if type(days) is int and 60 < days < 100_000:
         return datetime.date(1899, 12, 30) + datetime.timedelta(days)
     return None
+
+
+def is_missing(value: Any) -> bool:
+    """Tell whether a value is None, NaN, or one of pandas' marks for a gap."""
+    if isinstance(value, str | int):
+        return False
+    if pandas := sys.modules.get("pandas"):
+        return pandas.isna(value) is True
+    return value is None or (isinstance(value, float | Decimal) and math.isnan(value))
+
+
+def given_value(value: Any) -> Any:
+    """Return a cell that has a type already, as a file's cell of that value would be read."""
+    return "" if is_missing(value) else whole_if_possible(value)
+
+
+def is_empty(value: Any) -> bool:
+    return isinstance(value, str) and not value
 
 
 def whole_if_possible(value: Any) -> Any:
@@ -122,16 +155,24 @@ def _nearest(exact: Fraction) -> int | float | Fraction:
     return float(exact) if abs(exact) < 1e300 and len(str(exact.numerator)) < 20 else exact
 
 
+def _moment(text: str) -> Meanings | None:
+    if not (time := ":" in text and _TIME.search(text)):
+        return _date(text)
+    hours = (0, 12) if (time["half"] or "").lower().startswith("a") else (0,)
+    timed = int(time["hour"]) not in hours or bool(time["rest"].strip(":.,0"))
+    day = _date(text[: time.start()])
+    return day and day._replace(plain=day.plain and not timed, timed=timed, code_like=False)
+
+
 def _date(text: str) -> Meanings | None:
-    plain = False
+    plain = code_like = False
     if found := _YEAR_FIRST.fullmatch(text):
         year, plain = found[1], found[2] == "-"
         orders = dict.fromkeys(("dmy", "mdy"), (int(found[3]), int(found[4])))
     elif found := _YEAR_LAST.fullmatch(text):
         year, first, second = found[4], int(found[1]), int(found[3])
         orders = {"dmy": (second, first), "mdy": (first, second)}
-        if found[2] == ".":  # those who write the month first do not use dots
-            del orders["mdy"]
+        code_like = len(year) == 2 and found[2] != "/"
     elif found := _NAMED[0].fullmatch(text) or _NAMED[1].fullmatch(text):
         year, month = found["year"], _MONTH.get(found["month"].lower(), 0)
         orders = dict.fromkeys(("dmy", "mdy"), (month, int(found["day"])))
@@ -144,4 +185,4 @@ def _date(text: str) -> Meanings | None:
             values[order] = datetime.date(full, month, day)
         except ValueError:
             continue
-    return Meanings("date", values, plain) if values else None
+    return Meanings("date", values, plain, code_like=code_like) if values else None

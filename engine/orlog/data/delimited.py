@@ -1,36 +1,25 @@
-"""CSV and its relatives: finding the separator, the header and the end of the data."""
+"""CSV and its relatives: the separator, the columns and the rows."""
 
 from __future__ import annotations
 
 import csv
 import itertools
-import re
 from collections import Counter, deque
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 
-from orlog.data.cells import cleaned, meanings
-from orlog.data.reading import Reading, folded, how_to_give
+from orlog.data.cells import cleaned
+from orlog.data.header import DEEPEST_HEADER, HeaderSearch
+from orlog.data.lines import NOT_A_ROW, Line, split
+from orlog.data.reading import Reading
 from orlog.data.source import Record, Source
+from orlog.data.totals import may_not_be_data, totals_to_skip
 from orlog.errors import DataError
 
 LONGEST_CELL = 10_000_000
 
 _SEPARATORS = "\t;,|"
 _SAMPLE = 200
-_DEEPEST_HEADER = 30
-_NOT_A_ROW = re.compile(r'```\w*\s*|"?sep=(.)"?\s*')
-_TOTAL = re.compile(r"((grand|sub) ?)?totals?:?|sum:?", re.I)
-
-
-class _Line(NamedTuple):
-    number: int
-    cells: list[str]
-    error: str | None = None
-
-    @property
-    def filled(self) -> list[int]:
-        return [place for place, cell in enumerate(self.cells) if cell.strip()]
 
 
 class Delimited:
@@ -38,17 +27,21 @@ class Delimited:
 
     def __init__(self, source: Source, reading: Reading, expected: Collection[str]) -> None:
         csv.field_size_limit(max(csv.field_size_limit(), LONGEST_CELL))
-        self._source, self._footer = source, reading.footer
-        self._expected = set(map(folded, expected))
+        self._source, self._reading = source, reading
+        self._search = HeaderSearch(source, expected)
         top = list(itertools.islice(source.lines(), _SAMPLE + (reading.header or 0)))
-        told = _NOT_A_ROW.fullmatch(top[0]) if top else None
+        told = NOT_A_ROW.fullmatch(top[0]) if top else None
         self.separator = reading.separator or (told and told[1]) or self._likeliest_separator(top)
-        sample = list(_split(top, self.separator))
+        sample = list(split(top, self.separator, whole=False))
         if not (rows := [line for line in sample if line.filled or line.error]):
             raise DataError(f"{source.name} is empty: it has not even a header.")
         self.named = reading.header != 0
         if self.named:
-            header = self._given(rows, reading.header) if reading.header else self._header(sample)
+            header = (
+                self._search.at(rows, reading.header)
+                if reading.header
+                else self._search.among(sample)
+            )
             self._start, names = header.number, header.cells
             kept = header.filled
             # pandas writes its index under no name, which is a column all the same.
@@ -58,6 +51,8 @@ class Delimited:
             width = max((line.filled[-1] + 1 for line in rows if line.filled), default=1)
             self._start, names, kept = 0, [""] * width, list(range(width))
         self._width = len(names)
+        self._repeated = names if len(kept) > 1 else None
+        """The header, which files that were joined have more than once."""
         self._places: dict[str, int] = {}
         for place in kept:
             name = cleaned(names[place]) or f"column{place + 1}"
@@ -68,21 +63,30 @@ class Delimited:
         self.columns = list(self._places)
 
     def records(self) -> Iterator[Record]:
-        """Yield the rows below the header, without the empty ones and the footer."""
-        held: deque[_Line] = deque()
-        line = None
-        for each in _split(self._source.lines(), self.separator):
-            if each.number > self._start and (each.error or "".join(each.cells).strip()):
-                held.append(line := each)
-                if len(held) > (self._footer or 0):
-                    yield self._record(held.popleft())
-        if line and self._footer is None and _is_total(line):
-            raise DataError(
-                f'{self._source.place(line.number)}: "{line.cells[line.filled[0]]}" looks like a '
-                f"row of totals. To leave it out, give {how_to_give('footer', 1)}; to keep it, 0."
-            )
+        """Yield the rows below the header, without the empty ones, the footer and skipped totals."""
+        first = min(self._places.values())
+        for line in self._body():
+            if not (may_not_be_data(line, first) and line.number in self._skipped):
+                yield self._record(line)
 
-    def _record(self, line: _Line) -> Record:
+    def _body(self) -> Iterator[Line]:
+        held: deque[Line] = deque()
+        footer = self._reading.footer or 0
+        for line in split(self._source.lines(), self.separator):
+            if line.number <= self._start or line.cells == self._repeated:
+                continue
+            if line.error or "".join(line.cells).strip():
+                held.append(line)
+                if len(held) > footer:
+                    yield held.popleft()
+
+    @cached_property
+    def _skipped(self) -> set[int]:
+        """Finding totals takes a pass of its own, which most files never need."""
+        first = min(self._places.values())
+        return totals_to_skip(self._body(), first, self._source, self._reading)
+
+    def _record(self, line: Line) -> Record:
         cells, error = line.cells, line.error
         if not error and (len(cells) != self._width or self._unnamed):
             extra = [at for at in line.filled if at >= self._width or at in self._unnamed]
@@ -98,84 +102,20 @@ class Delimited:
     def _likeliest_separator(self, top: Sequence[str]) -> str:
         """Prefer one that brings out the expected names, then one that makes rows equally wide."""
 
-        def merit(separator: str) -> tuple[int, int, bool]:
-            lines = [line for line in _split(top, separator) if line.filled or line.error]
-            best = max(lines[:_DEEPEST_HEADER], key=self._matches, default=None)
+        def merit(separator: str) -> tuple[bool, int, int, bool]:
+            lines = [
+                each for each in split(top, separator, whole=False) if each.filled or each.error
+            ]
             widths = Counter(len(line.cells) for line in lines)
-            if best and (matches := self._matches(best)):
-                return matches, widths[len(best.cells)], len(best.cells) > 1
+            usual = separator == ("\t" if self._source.suffix == ".tsv" else ",")
+            if given := [line for line in lines if line.number == self._reading.header]:
+                width = len(given[0].cells)
+                return width > 1, self._search.matches(given[0]), widths[width], usual
+            tabular = self._search.heads_a_table(lines)
+            best = max(lines[:DEEPEST_HEADER], key=self._search.matches, default=None)
+            if best and (matches := self._search.matches(best)):
+                return tabular, matches, widths[len(best.cells)], len(best.cells) > 1
             even = max((count for width, count in widths.items() if width > 1), default=0)
-            if even * 2 > len(lines):
-                return 0, even, True
-            return 0, 0, separator == ("\t" if self._source.suffix == ".tsv" else ",")
+            return (tabular, 0, even, True) if even * 2 > len(lines) else (tabular, 0, 0, usual)
 
         return max(_SEPARATORS, key=merit)
-
-    def _matches(self, line: _Line) -> int:
-        return len(self._expected.intersection(folded(cell[:200]) for cell in line.cells))
-
-    def _given(self, rows: Sequence[_Line], number: int) -> _Line:
-        for line in rows:
-            if line.number == number and line.filled:
-                return line
-        raise DataError(f"{self._source.place(number)} holds no header.")
-
-    def _header(self, sample: Sequence[_Line]) -> _Line:
-        """Return the first line that is not a title, a note on the export or a row of groups."""
-        rows = [line for line in sample if line.filled or line.error]
-        plain = next(line for line in rows if not _is_preamble(line, sample))
-        best = max([plain, *rows[:_DEEPEST_HEADER]], key=self._matches)
-        # Below the header, one cell that equals an expected name is only data.
-        if self._matches(best) > (best.number > plain.number and len(plain.cells) > 2):
-            return best
-        if plain.error:
-            raise DataError(f"{self._source.place(plain.number)}: {plain.error}.")
-        for cell in plain.cells:
-            if meanings(cleaned(cell)) and not re.fullmatch(r"(19|20)\d\d", cell):
-                raise DataError(
-                    f'{self._source.place(plain.number)}: "{cell}" looks like data, not the name '
-                    f"of a column. If there is no header, give {how_to_give('header', 0)}; "
-                    "if there is, give its line."
-                )
-        return plain
-
-
-def _split(lines: Iterable[str], separator: str) -> Iterator[_Line]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    while True:
-        number = reader.line_num + 1
-        try:
-            cells = next(reader)
-        except StopIteration:
-            return
-        except csv.Error as error:
-            span = f" by line {reader.line_num}" * (reader.line_num > number)
-            advice = "Close each quote, and write a quote inside a cell twice"
-            yield _Line(number, [""], f"the row cannot be read{span} ({error}). {advice}")
-        else:
-            if len(cells) > 2 or not _NOT_A_ROW.fullmatch(separator.join(cells)):
-                yield _Line(number, cells)
-
-
-def _is_preamble(line: _Line, sample: Sequence[_Line]) -> bool:
-    below = [each for each in sample if each.number > line.number]
-    counts = sorted(len(each.filled) for each in below if each.filled)
-    filled = line.filled
-    if line.error or not counts:
-        return False
-    fuller = next((each for each in below if len(each.filled) > len(filled)), None)
-    if fuller is None:
-        return False
-    above = below[: below.index(fuller)]
-    if above and not above[-1].filled and len(filled) <= 2 and len(above) < len(counts):
-        return not any(meanings(cleaned(cell)) for cell in fuller.cells)
-    usual = counts[len(counts) // 2]
-    if filled == list(range(1, usual)):  # pandas leaves its index without a name
-        return False
-    gaps = filled[-1] - filled[0] >= len(filled) and len(filled) < usual
-    return len(filled) * 2 <= usual or (gaps and not any(map(meanings, fuller.cells)))
-
-
-def _is_total(line: _Line) -> bool:
-    label, *others = [cleaned(line.cells[place]) for place in line.filled] or [""]
-    return bool(_TOTAL.fullmatch(label) and others and all(map(meanings, others)))

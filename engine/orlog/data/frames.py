@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import datetime
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from orlog.data.cells import whole_if_possible
+from orlog.data.cells import is_empty
+from orlog.data.json_lines import named_cells
 from orlog.errors import DataError, SetupError
 from orlog.terms import Term, Var
 
@@ -18,29 +19,51 @@ if TYPE_CHECKING:
     from orlog.running.result import Answer
 
 
+class Frame:
+    """A DataFrame or a Series as a table. A named index is a column."""
+
+    def __init__(self, given: Any) -> None:
+        import pandas
+
+        self.name, self._index = f"the {type(given).__name__}", given.index
+        self.lone: str | None = None
+        """The column that holds the values of a Series."""
+        indexed = [name for name in given.index.names if name is not None]
+        if isinstance(given, pandas.Series):
+            if len(given) and isinstance(given.iloc[0], Mapping | tuple | list):
+                given = pandas.DataFrame(list(map(named_cells, given)), given.index, dtype=object)
+            else:
+                own = isinstance(given.name, str) and given.name not in indexed
+                self.lone = str(given.name) if own else f"column{len(indexed) + 1}"
+                given = given.to_frame(self.lone)
+        indexed = [name for name in indexed if name not in given]
+        self._frame = given.reset_index(indexed) if indexed else given.copy(deep=False)
+        self.columns = [
+            f"column{name + 1}" if isinstance(name, int) and name == place else str(name)
+            for place, name in enumerate(self._frame.columns)
+        ]
+        self._indexed = self.columns[: len(indexed)]
+        if repeated := [name for name in self.columns if self.columns.count(name) > 1]:
+            raise DataError(f"The DataFrame has more than one column {repeated[0]}. Rename them.")
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        for row in self._frame.itertuples(index=False, name=None):
+            yield dict(zip(self.columns, row, strict=True))
+
+    def restore(self, results: pandas.DataFrame, labels: Mapping[str, str]) -> pandas.DataFrame:
+        """Give a row of results for each row this frame's index, and its columns as they were."""
+        results.index = self._index
+        for column, label in labels.items():
+            if column in self._indexed:
+                del results[label]
+            else:
+                results[label] = self._frame.iloc[:, self.columns.index(column)].array
+        return results
+
+
 def is_frame(rows: object) -> bool:
-    return "pandas" in sys.modules and isinstance(rows, sys.modules["pandas"].DataFrame)
-
-
-def frame_rows(frame: Any) -> tuple[list[str], Callable[[], Iterator[dict[str, Any]]]]:
-    """Return a DataFrame's columns, and what yields its rows. A named index is a column."""
-    import pandas
-
-    if named := [name for name in frame.index.names if name is not None and name not in frame]:
-        frame = frame.reset_index(named)
-    columns = [
-        f"column{name + 1}" if isinstance(name, int) and name == place else str(name)
-        for place, name in enumerate(frame.columns)
-    ]
-    if repeated := [name for name in columns if columns.count(name) > 1]:
-        raise DataError(f"The DataFrame has more than one column {repeated[0]}. Rename them.")
-
-    def rows() -> Iterator[dict[str, Any]]:
-        for row in frame.itertuples(index=False, name=None):
-            values = ("" if pandas.isna(cell) is True else whole_if_possible(cell) for cell in row)
-            yield dict(zip(columns, values, strict=True))
-
-    return columns, rows
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(rows, pandas.DataFrame | pandas.Series)
 
 
 def answers_frame(answers: Sequence[Answer]) -> pandas.DataFrame:
@@ -57,6 +80,9 @@ def make_frame(
     except ImportError:
         raise SetupError("This needs pandas: pip install pandas.") from None
     rows = [{name: _cell(value) for name, value in record.items()} for record in records]
+    texts = {name for row in rows for name, cell in row.items() if isinstance(cell, str) and cell}
+    for row in rows:  # an empty cell among numbers or dates would make pandas hold them as objects
+        row.update({name: None for name in row.keys() - texts if is_empty(row[name])})
     return pandas.DataFrame(rows) if rows else pandas.DataFrame(columns=list(columns))
 
 

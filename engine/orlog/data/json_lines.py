@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from orlog.data.cells import whole_if_possible
+from orlog.data.cells import given_value
 from orlog.data.source import Record, Source
 from orlog.errors import DataError
 
@@ -50,10 +50,7 @@ def json_records(source: Source) -> Iterator[Record]:
 
 
 def _cells(row: Any) -> dict[str, Any]:
-    return {
-        name: "" if value is None or value != value else whole_if_possible(value)
-        for name, value in named_cells(row).items()
-    }
+    return {name: given_value(value) for name, value in named_cells(row).items()}
 
 
 def _array(source: Source, line: int) -> DataError:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import dataclasses
 import re
+import shlex
 import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -14,7 +15,7 @@ from orlog.errors import DataError, UsageError
 from orlog.options import suggestion
 
 TYPES = ("text", "number", "date")
-CHOICES = {"decimal": ("point", "comma"), "dates": ("dmy", "mdy")}
+CHOICES = {"decimal": ("point", "comma"), "dates": ("dmy", "mdy"), "totals": ("skip", "keep")}
 
 _ALIASES = {".": "point", ",": "comma"}
 
@@ -31,6 +32,7 @@ class Reading:
     """The line of the header, or 0 if there is none."""
     footer: int | None = None
     """How many rows at the end are not data."""
+    totals: str | None = None
     separator: str | None = None
     encoding: str = "utf-8-sig"
 
@@ -55,6 +57,11 @@ def folded(name: str) -> str:
     return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
+def words(name: str) -> list[str]:
+    """Return the words of `Due date`, `due_date` or `DueDate`, in lower case."""
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
 def find_column(name: str, columns: Sequence[str], where: str) -> str:
     """Return the one column that `name` means."""
     found = [column for column in columns if folded(column) == folded(name)]
@@ -73,6 +80,14 @@ def how_to_give(name: str, value: object) -> str:
     return f"{name}={value!r} (in a spec, {name}({value}); on the command line, --{name} {value})"
 
 
+def how_to_declare(column: str, kind: str) -> str:
+    """Return, in the same three ways, the option that gives a column its type."""
+    return (
+        f"types={{{column!r}: {kind!r}}} (in a spec, types([{column!r}:{kind}]); "
+        f"on the command line, --types {shlex.quote(f'{column}:{kind}')})"
+    )
+
+
 def _unmet(name: str, value: Any) -> str | None:
     match name:
         case "columns":
@@ -83,7 +98,7 @@ def _unmet(name: str, value: Any) -> str | None:
                 _is_text(column) and kind in TYPES for column, kind in value.items()
             )
             wanted = f"column names, each with one of {', '.join(TYPES)}"
-        case "decimal" | "dates":
+        case "decimal" | "dates" | "totals":
             fits, wanted = value in CHOICES[name], " or ".join(CHOICES[name])
         case "header" | "footer":
             fits, wanted = isinstance(value, int) and value >= 0, "a whole number, 0 or more"

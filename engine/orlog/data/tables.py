@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import datetime
 import itertools
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from orlog.data.cells import given_value, is_missing
 from orlog.data.column import Column
 from orlog.data.delimited import Delimited
-from orlog.data.frames import frame_rows, is_frame
+from orlog.data.frames import Frame, is_frame
 from orlog.data.json_lines import SUFFIXES, json_records, named_cells
 from orlog.data.reading import Reading, find_column, folded
 from orlog.data.source import Record, Source
@@ -39,17 +42,23 @@ class Table:
     length: int | None
     """None for an iterator, which can be read only once."""
     check: Callable[[Collection[str]], None] = lambda columns: None
-    """Raises `DataError` if a cell of these columns is ambiguous."""
+    """Is told which columns are used, and raises `DataError` if a cell of those is ambiguous."""
     path: Path | None = None
+    frame: Frame | None = None
 
     @property
     def named(self) -> bool:
         """False if the columns have only their places, as those of tuples do."""
-        return not all(re.fullmatch(r"column\d+", column) for column in self.columns)
+        return not all(map(is_nameless, self.columns))
 
     def find(self, name: str) -> str:
         """Return the column of this name, in any letter case."""
         return find_column(name, self.columns, self.name)
+
+
+def is_nameless(column: str) -> bool:
+    """Tell whether a column is called only after its place."""
+    return bool(re.fullmatch(r"column\d+", column))
 
 
 def read_table(rows: Any, reading: Reading, expected: Collection[str] = ()) -> Table:
@@ -63,8 +72,16 @@ def read_table(rows: Any, reading: Reading, expected: Collection[str] = ()) -> T
     if reading != Reading(reading.columns):
         raise UsageError("A list or a DataFrame has its values already: only columns= applies.")
     if is_frame(rows):
-        columns, cells = frame_rows(rows)
-        return Table("the DataFrame", columns, lambda: _numbered(cells()), len(rows))
+        frame = Frame(rows)
+        check = partial(_refuse_times, frame.rows)
+        return Table(
+            frame.name,
+            frame.columns,
+            lambda: _numbered(frame.rows()),
+            len(rows),
+            check,
+            frame=frame,
+        )
     if isinstance(rows, Mapping | bytes) or not isinstance(rows, Iterable):
         raise UsageError(
             f"Rows come from a path, a list or a DataFrame, not a {type(rows).__name__}."
@@ -87,11 +104,31 @@ def read_table(rows: Any, reading: Reading, expected: Collection[str] = ()) -> T
         list(names.values()),
         lambda: _numbered(_alike(named_cells(row), names) for row in rows),
         length,
+        partial(_refuse_times, lambda: (_alike(named_cells(row), names) for row in known)),
     )
 
 
 def _numbered(rows: Iterable[dict[str, Any]]) -> Iterator[Row]:
-    return (Row(f"row {number}", cells, cells) for number, cells in enumerate(rows, 1))
+    for number, cells in enumerate(rows, 1):
+        values = {name: given_value(cell) for name, cell in cells.items()}
+        shown = {name: None if is_missing(cell) else values[name] for name, cell in cells.items()}
+        yield Row(f"row {number}", values, shown)
+
+
+def _refuse_times(rows: Callable[[], Iterable[dict[str, Any]]], used: Collection[str]) -> None:
+    """Prolog would get such a value as text, which compares wrongly with every date."""
+    for number, cells in enumerate(rows(), 1):
+        for name in used:
+            cell = cells.get(name)
+            if (
+                isinstance(cell, datetime.datetime)
+                and not is_missing(cell)
+                and cell.time() != datetime.time()
+            ):
+                raise DataError(
+                    f"row {number}, column {name}: {cell} has a time of day, which a date drops. "
+                    "Give dates (in pandas, .dt.date), or text to keep it (.astype(str))."
+                )
 
 
 def _alike(cells: dict[str, Any], names: dict[str, str]) -> dict[str, Any]:
@@ -114,6 +151,7 @@ def _typed(
     declared = {folded(name): kind for name, kind in reading.types.items()}
     columns: dict[str, Column] = {}
     names: dict[str, str] = {}
+    in_use: set[str] = set()
 
     def column(name: str) -> Column:
         if name not in columns:
@@ -131,10 +169,13 @@ def _typed(
                 try:
                     values[name] = column(name).value(cell)
                 except ValueError as fault:
-                    values[name], error = cell, error or f"{place}, {fault}."
+                    values[name] = cell
+                    if name in in_use or columns[name].declared:
+                        error = error or f"{place}, {fault}."
             yield Row(place, values, cells, error)
 
     def check(used: Collection[str]) -> None:
+        in_use.update(used)
         for name in used:
             columns[name].check()
 

@@ -9,9 +9,10 @@ from typing import Any
 
 from orlog.asking.budget import Usage
 from orlog.asking.pipeline import Row
+from orlog.batch.empty import RowAsker, solve_row, watch
 from orlog.data.reading import OPTIONS, Reading
 from orlog.engine import Engine
-from orlog.errors import QueryError
+from orlog.errors import DataError, QueryError, UsageError
 from orlog.evaluate.cases import Case, read_cases
 from orlog.evaluate.scores import Evaluation, Failure, Score
 from orlog.options import Options
@@ -19,7 +20,7 @@ from orlog.questions.claim import Claim
 from orlog.questions.question import Question, substituted, unifiable
 from orlog.readings import readings
 from orlog.running.explain import shortened
-from orlog.running.query import running, solve
+from orlog.running.query import running
 from orlog.running.result import Result
 from orlog.running.session import Session
 from orlog.terms import Term, Value, Var
@@ -35,6 +36,7 @@ def evaluate(
     goal: str | None = None,
     reliability: float = 0.95,
     steps: int = 100,
+    ask_empty: bool = False,
     **keywords: Any,
 ) -> Evaluation:
     """Run the spec's examples, or `cases`: a Prolog file of examples, or a table.
@@ -45,18 +47,24 @@ def evaluate(
     Options().updated({"reliability": reliability, "steps": steps, "error_rate": 0})
     reading = Reading.of({name: keywords.pop(name) for name in OPTIONS if name in keywords})
     session, options = engine.session, engine.options.updated(keywords)
-    with running(session, options) as oracles:
-        listed = read_cases(session.spec, cases, goal, reading)
+    with session.lock:
+        if session.closed or session.running:
+            raise UsageError("This engine is closed, or in the middle of a query.")
+        listed = read_cases(session, cases, goal, reading)
+    watched = [() if ask_empty else case.empty for case in listed]
+    with running(session, options, make_asker=RowAsker) as oracles:
         tally = _Tally(session, Evaluation(reliability, steps, oracles.budget.usage))
         goals = [_goal(session, case) for case in listed]
         for number, case in enumerate(listed):
             if not (number % _SCOUTED_TOGETHER or options.offline or options.concurrency == 1):
                 coming = goals[number : number + _SCOUTED_TOGETHER]
+                watch(oracles, max(watched[number : number + _SCOUTED_TOGETHER]))
                 oracles.scout_rows("Goal", [encode({"Goal": each}) for each in coming])
             try:
-                tally.add(case, goals[number], solve(oracles, case.goal, case.bindings))
-            except QueryError as error:
-                raise QueryError(f"{case.place}: {error}") from None
+                result = solve_row(oracles, case.goal, case.bindings, watched[number])
+            except (DataError, QueryError) as error:
+                raise type(error)(f"{case.place}: {error}") from None
+            tally.add(case, goals[number], result)
     return tally.evaluation
 
 

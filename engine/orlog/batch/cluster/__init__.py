@@ -16,6 +16,7 @@ from orlog.asking.pipeline import Verdict
 from orlog.batch.cluster.models import ClusterRoster
 from orlog.batch.cluster.solvers import ClusterSolver, Deferred, Solving
 from orlog.batch.cluster.workers import Workers
+from orlog.batch.empty import RowAsker
 from orlog.ledger.store import Store
 from orlog.models.roster import Roster
 from orlog.solvers.base import Solver
@@ -71,7 +72,7 @@ class Cluster:
             self._roster.close()
 
 
-class _Asker(Asker):
+class _Asker(RowAsker):
     def __init__(self, solving: Solving, *arguments: Any, **keywords: Any) -> None:
         super().__init__(*arguments, **keywords)
         self._solving = solving
