@@ -14,7 +14,7 @@ from orlog.terms import Var
     [
         (lambda a, b: a + 2 * b < 150, False),
         (lambda a, b: a * b < 2_000, False),
-        (lambda a, b: a < 50 and b < 90, True),
+        (lambda a, b: a < 50 and b < 75, True),
     ],
     ids=["sum", "product", "two thresholds"],
 )

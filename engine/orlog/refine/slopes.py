@@ -37,6 +37,7 @@ def _fit(ranks: NDArray[np.int_], answers: NDArray[np.int_]) -> float:
     from sklearn.linear_model import LogisticRegression
 
     counts = ranks.T - MISSING + 1
-    table = np.hstack([counts / counts.max(axis=0), np.log(counts)])
-    model = LogisticRegression(C=1e4, solver="newton-cholesky")
+    # At this scale the penalty on weights hardly counts, so the boundary can be sharp.
+    table = 100 * np.hstack([counts / counts.max(axis=0), np.log(counts)])
+    model = LogisticRegression(solver="newton-cholesky")
     return float(model.fit(table, answers).score(table, answers))
