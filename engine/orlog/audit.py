@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from orlog.asking.asker import identity
 from orlog.asking.bridges.solved import Solved
-from orlog.errors import Rejected
+from orlog.errors import LedgerError, Rejected
+from orlog.files import shown_path
 from orlog.grades import ASSUMED
 from orlog.ledger.store import digest
 from orlog.options import Options
@@ -36,6 +39,8 @@ class Audit:
     failures: list[tuple[Claim, str]] = field(default_factory=list)
     retired: int = 0
     """Facts whose oracle the spec no longer has, so that no query can use them."""
+    empty: list[str] = field(default_factory=list)
+    """If a fact failed, the predicates with no clauses, which a program may be meant to fill."""
 
     def __bool__(self) -> bool:
         return not self.failures
@@ -43,13 +48,18 @@ class Audit:
     def __str__(self) -> str:
         lines = [printable(f"FAILED {claim}: {why}") for claim, why in self.failures]
         retired = f", {self.retired:,} of oracles that the spec no longer has" * bool(self.retired)
-        return "\n".join(
-            [*lines, f"{self.checked:,} facts checked, {len(lines):,} failed{retired}"]
-        )
+        if self.empty:
+            lines.append(
+                f"Nothing is stated for {', '.join(self.empty)}. If a program supplies that, with "
+                "add_facts or register, call engine.audit() from the program."
+            )
+        summary = f"{self.checked:,} facts checked, {len(self.failures):,} failed{retired}"
+        return "\n".join([*lines, summary])
 
 
 def audit(session: Session) -> Audit:
-    """Run each solved fact's solver, and each verified fact's guard, again."""
+    """Run each solved fact's solver and checks, and each verified fact's guard, again."""
+    need_named_ledger(session)
     found = Audit()
     with running(session, Options(offline=True), writes=False) as oracles:
         session.store.database.check()
@@ -61,7 +71,7 @@ def audit(session: Session) -> Audit:
         )
         questions = (list(group) for _, group in itertools.groupby(claims, lambda claim: claim.id))
         while batch := list(itertools.islice(questions, _BATCH)):
-            guarded = []
+            guarded, checked = [], []
             for group in batch:
                 assert group[0].question is not None
                 oracle = group[0].question.oracle
@@ -69,13 +79,25 @@ def audit(session: Session) -> Audit:
                     found.retired += len(group)
                     continue
                 found.checked += len(group)
+                group = [_moved(claim, written) for claim in group]
                 if oracle.guard != "verify" or not group[0].truth:
                     why = _solver_failure(oracles, group)
+                    if not why and any(map(_has_check, written or ())):
+                        checked += [claim for claim in group if claim.truth]
                 elif not (why := _certificate_failure(oracles, group[0], written)):
                     guarded += group
                 found.failures += [(claim, why) for claim in group] if why else []
             found.failures += _guard_failures(oracles, guarded, found)
+            found.failures += _check_failures(oracles, checked)
+        found.empty = _empty_predicates(oracles) if found.failures else []
     return found
+
+
+def need_named_ledger(session: Session) -> None:
+    """Raise `LedgerError` if the ledger is missing, unless it is the one beside a new spec."""
+    path = session.ledger.path
+    if path and not path.exists() and path != Path(f"{session.spec.path}.ledger"):
+        raise LedgerError(f"There is no ledger {shown_path(str(path))}. Check its name.")
 
 
 def as_written(spec: Spec, oracle: Oracle) -> list[Written] | None:
@@ -88,6 +110,16 @@ def as_written(spec: Spec, oracle: Oracle) -> list[Written] | None:
         if each.site.predicate == oracle.site.predicate
         and (each.text == oracle.text or not isinstance(each.text, str))
     ]
+
+
+def _moved(claim: Claim, written: Sequence[Written] | None) -> Claim:
+    """Return `claim` with its files sought beside the spec, wherever that was when it was asked."""
+    assert claim.question is not None
+    oracle = claim.question.oracle
+    if not written or (folder := Path(written[0].site.file).parent) == oracle.folder:
+        return claim
+    question = Question(dataclasses.replace(oracle, folder=folder), claim.question.wire)
+    return dataclasses.replace(claim, question=question)
 
 
 def _certificate_failure(
@@ -166,6 +198,37 @@ def _row(claim: Claim) -> list[Value]:
     values: dict[str, Value] = {}
     unifiable(claim.question.claim(), claim.goal, values)
     return [values.get(name, name) for name in claim.question.oracle.types]
+
+
+def _has_check(written: Written) -> bool:
+    return any(isinstance(each, Term) and each.name == "check" for each in written.options)
+
+
+def _check_failures(oracles: Oracles, claims: Sequence[Claim]) -> list[tuple[Claim, str]]:
+    if not claims:
+        return []
+    spec = oracles.session.spec
+    spec.call(["extend", "gate_audit"])
+    guards = spec.call(["checks", [encode(_fact(claim)) for claim in claims]])
+    statuses = spec.call(["recheck", [["guard", each] for each in guards]], oracles.handle)
+    found = zip(claims, statuses, strict=True)
+    return [(claim, "its check rejects it") for claim, status in found if status == "false"]
+
+
+def _fact(claim: Claim) -> Term:
+    assert claim.question is not None
+    oracle = claim.question.oracle
+    name, _, arity = oracle.site.predicate.rpartition("/")
+    values = claim.question.inputs | dict(zip(oracle.types, _row(claim), strict=True))
+    bindings = [Term("=", pair) for pair in values.items()]
+    return Term("fact", [Term("/", [name, int(arity)]), oracle.text, bindings])
+
+
+def _empty_predicates(oracles: Oracles) -> list[str]:
+    spec = oracles.session.spec
+    spec.call(["extend", "gate_audit"])
+    undefined = [f"{name}/{arity}" for name, arity, *_ in spec.call(["undefined"])]
+    return sorted({*undefined, *spec.call(["empty"])})
 
 
 def _guard_failures(

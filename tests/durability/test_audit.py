@@ -1,8 +1,11 @@
 """`orlog audit` re-checks every committed fact, and names any that fails."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 
-from orlog import LedgerError
+from orlog import Engine, LedgerError
 
 SPEC = """
 total(R, A) :- @("'A' is the total of 'R'", [A : number, solver(arithmetic)]).
@@ -56,6 +59,56 @@ def test_a_tampered_fact_is_named(engine, sql, orlog, change, named):
 def test_a_fact_that_a_changed_guard_rejects_is_named(engine, start):
     found = start(SPEC.replace("F > 1", "F > 5").replace("R > 0", "R > 10")).audit()
     assert (found.checked, len(found.failures)) == (3, 2)
+
+
+@pytest.mark.parametrize(
+    "before",
+    ["", "atom(R), ", "Seen = [1], "],
+)
+def test_a_solved_fact_that_its_check_now_rejects_is_named(start, before):
+    outer = ", check(\\+ member(A, Seen))" * ("Seen" in before)
+    spec = f"""cap(_, 100).
+    total(R, A) :- {before}@("'A' is the total of 'R'",
+        [A : number, solver(arithmetic){outer}, check((cap(R, Cap), A < Cap))]).
+    """
+    engine = start(spec, REPLIES)
+    assert engine.query("total('6 at 7', 42)") and engine.audit()
+    found = start(spec.replace("_, 100", "'6 at 7', 40")).audit()
+    assert [why for _, why in found.failures] == ["its check rejects it"]
+
+
+def test_a_ledger_that_is_named_must_exist(start, orlog):
+    start(SPEC)
+    assert orlog("audit", "spec.pl") == (0, "0 facts checked, 0 failed\n")
+    for command in (["audit", "spec.pl"], ["compare", "spec.pl", "spec.pl"]):
+        status, printed = orlog(*command, "--ledger", "typo")
+        assert (status, printed) == (2, "error: There is no ledger typo. Check its name.\n")
+
+
+@pytest.mark.parametrize("declared", [":- dynamic stock/1.", ""])
+def test_a_failure_names_the_data_that_a_program_may_have_added(start, orlog, declared):
+    spec = """pick(N, I) :- @("'I' is for 'N'", [I : atom, verify(stock(I))])."""
+    engine = start(f"{declared}\n{spec}", "nut")
+    engine.add_facts("stock", [("nut",)])
+    assert engine.query("pick(bolt, _)") and engine.audit()
+    status, printed = orlog("audit", "spec.pl")
+    assert status == 1 and "Nothing is stated for stock/1. If a program supplies" in printed
+
+
+def test_a_project_that_has_moved_is_checked_against_its_own_files(tmp_path):
+    pytest.importorskip("up_fast_downward")
+
+    def model(request):
+        return "(:init (courier_at a) (road a b)) (:goal (courier_at b))"
+
+    model.model_id = "m"
+    old, new = tmp_path / "old", tmp_path / "new"
+    shutil.copytree(Path(__file__).parents[2] / "examples/courier", old)
+    with Engine(old / "courier.pl", model=model, ledger=old / "ledger") as engine:
+        assert engine.query("whole_plan(trip, _)")
+    old.rename(new)
+    with Engine(new / "courier.pl", ledger=new / "ledger") as engine:
+        assert str(engine.audit()) == "1 facts checked, 0 failed"
 
 
 def test_facts_of_a_reworded_oracle_are_counted_apart(engine, start):
