@@ -2,6 +2,7 @@ import pytest
 
 from orlog import OrlogError, UsageError
 from orlog.refine.document import read_document
+from orlog.refine.outline import read_draft
 
 RULES = """# Library
 
@@ -84,7 +85,39 @@ def test_sentences_survive_markup_abbreviations_and_quotes():
         "A book must be dry.",
         "Atlases, e.g. large ones, cannot be borrowed.",
     ]
-    assert document.examples == ['For example, "It is. Wet" is refused. Sorry.']
+    assert document.examples == ['For example, "It is. Wet" is refused.']
+
+
+@pytest.mark.parametrize(
+    ("text", "requirements", "examples"),
+    [
+        ('Be dry. For example, "a hat" is accepted. No food. Sales are final.', ["Be dry.", "No food.", "Sales are final."], ['For example, "a hat" is accepted.']),
+        ("For example, Ann has a hat. It is accepted. It must be dry.", ["It must be dry."], ["For example, Ann has a hat. It is accepted."]),
+        ("For example, take a hat. Food is never accepted.", ["Food is never accepted."], ["For example, take a hat."]),
+        ("# Example Corp returns policy\n\nBe dry.", ["Be dry."], []),
+        ("# Rules, with examples\n\nBe dry.", ["Be dry."], []),
+        ("Instance types must be small. Example code must run.", ["Instance types must be small.", "Example code must run."], []),
+        ('Be dry.\n\n## Examples\n\n### Hats\n\n"a" is accepted. "b" is refused. No food.\n\n## Fees\n\nPay.', ["Be dry.", "No food.", "Pay."], ['"a" is accepted.', '"b" is refused.']),
+        ('Be dry.\n\nExamples:\n\n- "a" is accepted.\n\nNo food.', ["Be dry.", "No food."], ['"a" is accepted.']),
+    ],
+)  # fmt: skip
+def test_no_requirement_is_taken_for_an_example(text, requirements, examples):
+    document = read_document(text)
+    assert (document.requirements, document.examples) == (requirements, examples)
+
+
+@pytest.mark.parametrize(
+    ("reply", "cited"),
+    [
+        ("% Sentence 1\np.\n% sentences 2 and 4: the rest\nq.", [(1,), (2, 4)]),
+        ("% 1-3\np.\nq.", [(1, 2, 3), (1, 2, 3)]),
+        ("% Leave\n% (1), (2)\n% 4\n% 3 days at most\np.", [(1, 2, 4)]),
+        ("% 1\np :- q,\n% 30 days at most\n% 2\nq. % 3\n% 4. The last\nq.", [(1,), (4,)]),
+    ],
+)
+def test_citations_are_read_as_models_write_them(reply, cited):
+    clauses = read_draft(reply, read_document("A. B. C. D."), None)
+    assert [each.sentences for each in clauses] == cited
 
 
 @pytest.mark.parametrize("text", ["# Only a title", "Too many. " * 201, "x" * 40_001])

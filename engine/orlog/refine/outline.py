@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from orlog.clauses import Clause, parse_clauses
 from orlog.errors import Rejected
@@ -13,12 +14,20 @@ from orlog.questions.replies import excerpt
 from orlog.refine.document import Document
 from orlog.refine.printing import conjunction, content_words, name_for
 from orlog.refine.version import Version
+from orlog.syntax import parse
 from orlog.terms import String, Term, Value, Var
 
 ACTION = "action"
 """The body of a step that a person must write."""
 
-_CITATION = re.compile(r"^%\s*\[?(\d{1,4}(?:\s*,\s*\d{1,4})*)\b.*$", re.MULTILINE)
+_SPAN = r"(\d{1,4})(?: *(?:[-–]|\.\.|to) *(\d{1,4}))?"
+_CITED = rf"[\[(#]?{_SPAN}[\])]?"
+# Bare numbers end the comment or are set off from the rest, unlike those of "% 30 days at most".
+_CITATION = re.compile(
+    rf"%+ *(?:from )?(?P<word>sentences?:? *)?(?P<numbers>{_CITED}(?:(?: *[,&] *|,? and ){_CITED})*)"
+    r"(?(word)|(?: *$|[:.](?!\d)| +[-–—(\"“]))",
+    re.IGNORECASE,
+)
 _LINE = re.compile(r"(\d{1,4})\.? (?:.* => )?(condition|exception|step|action|other)(?:: *(.+))?")
 _CASE = Var("Case")
 
@@ -99,15 +108,24 @@ def _stems(text: str) -> set[str]:
 
 
 def _written(reply: str, document: Document) -> Iterator[Cited]:
-    parse_clauses(reply)
-    before, *rest = _CITATION.split(reply)
-    if re.sub(r"%.*", "", before).strip():
-        raise Rejected("Before each clause, give the numbers of its sentences, as in `% 2, 3`.")
-    for numbers, source in zip(rest[::2], rest[1::2], strict=True):
-        for clause in parse_clauses(source) if re.sub(r"%.*", "", source).strip() else ():
-            yield Cited(
-                clause, tuple(dict.fromkeys(_number(n, document) for n in numbers.split(",")))
-            )
+    clauses = parse_clauses(reply)
+    trees: list[Any] = parse("clauses", reply).children
+    sentences: list[int] = []
+    end = 0
+    for clause, tree in zip(clauses, trees, strict=True):
+        # Only comments on lines of their own, between two clauses, are citations.
+        lines = reply[end : tree.meta.start_pos].split("\n")[bool(end) :]
+        end = tree.meta.end_pos
+        sentences = [n for line in lines for n in _citation(line, document)] or sentences
+        if not sentences:
+            raise Rejected("Before each clause, give the numbers of its sentences, as in `% 2, 3`.")
+        yield Cited(clause, tuple(dict.fromkeys(sentences)))
+
+
+def _citation(line: str, document: Document) -> Iterator[int]:
+    found = _CITATION.match(line.strip())
+    for first, last in re.findall(_SPAN, found["numbers"]) if found else ():
+        yield from range(_number(first, document), _number(last or first, document) + 1)
 
 
 def _outlined(reply: str, document: Document, version: Version) -> Iterator[Cited]:
