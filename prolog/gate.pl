@@ -7,6 +7,7 @@ They are served only in processes that a comparison starts for itself.
 
 :- set_module(base(system)).
 :- use_module(gate_forms).
+:- use_module(gate_probes).
 :- use_module(gate_trial).
 :- use_module(wire).
 
@@ -18,6 +19,12 @@ orlog_serve:serve(forms, [Kept], [Setting, Whole, Forms]) :-
     findall(Form, predicate_form(Kept, Form), Forms).
 orlog_serve:serve(clauses, [Key, Most], Wires) :-
     findall(Wire, limit(Most, clause_wire(Key, Wire)), Wires).
+orlog_serve:serve(conditions, [Keys], Conditions) :-
+    findall([Key, Condition], spec_condition(Keys, Key, Condition), Conditions).
+orlog_serve:serve(probe, [Keys, Texts], []) :-
+    probe(Keys, Texts).
+orlog_serve:serve(probed, [Texts], Marks) :-
+    maplist(probed, Texts, Marks).
 orlog_serve:serve(confine, [], []) :-
     confine.
 orlog_serve:serve(trial, [Inferences|Query], []) :-

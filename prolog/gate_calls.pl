@@ -58,7 +58,7 @@ hides_goal(format(Format, _)) :- calling_format(Format).
 hides_goal(format(_, Format, _)) :- calling_format(Format).
 
 calling_format(Format) :-
-    \+ ( atomic(Format), \+ sub_string(Format, _, _, _, "~@"), \+ sub_string(Format, _, _, _, "~W") ).
+    orlog_calls:may_call_from_format(format(Format, [])).
 
 %!  reflective(+Call) is semidet.
 %

@@ -1,4 +1,4 @@
-:- module(orlog_gate_trial, [confine/0, trial/2]).
+:- module(orlog_gate_trial, [confine/0, rewrite_bodies/2, trial/2]).
 
 /** <module> Running a goal so that it leaves no trace
 
@@ -19,28 +19,44 @@ is checked just before it is called, and ends the trial.
 :- use_module(traits).
 :- use_module(wire).
 
-:- public permit/1, note_action/2.
+:- public permit/1, note_action/3.
+:- meta_predicate rewrite_bodies(+, 3).
 
 %!  confine is det.
 %
 %   Put a check before each goal of the spec that needs one. This cannot be undone.
 
 confine :-
-    forall(spec_predicate(M, Head), confine_predicate(M:Head)),
-    forall(( retract(tail_clause(Id, Head, M:Body0, Where)), checked(M, Body0, Body) ),
-           assertz(tail_clause(Id, Head, M:Body, Where))),
     % An oracle's guards may be computed, so they are checked when it is reached.
     wrap_predicate(orlog_guard:question_guard(_, Guard, _), gate, Find,
                    ( Find, orlog_gate_trial:permit(Guard) )),
-    wrap_predicate(orlog_action:solve_action(Key, Goal, _, _, _, _, _), gate, Act,
-                   ( orlog_gate_trial:note_action(Key, Goal), Act )),
+    wrap_predicate(orlog_action:solve_action(Key, Goal, Options, _, _, _, _), gate, Act,
+                   ( orlog_gate_trial:note_action(Key, Goal, Options), Act )),
+    findall(M:Head, spec_predicate(M, Head), Predicates),
+    rewrite_bodies(Predicates, checked_body).
+
+checked_body(M:_, Body0, Body) :-
+    checked(M, Body0, Body).
+
+%!  rewrite_bodies(+Predicates, :Change) is det.
+%
+%   Replace each body in the qualified Predicates, by call(Change, Module:Clause, Body0, Body).
+
+rewrite_bodies(Predicates, Change) :-
+    maplist(rewrite_predicate(Change), Predicates),
+    % The clauses of a tail are found by their numbers, so their order does not matter.
+    forall(( member(M:Head, Predicates),
+             retract(tail_clause(Id, Head, M:Body0, Where)),
+             call(Change, M:(Head :- Body0), Body0, Body)
+           ),
+           assertz(tail_clause(Id, Head, M:Body, Where))),
     reanalyse.
 
-confine_predicate(M:Head) :-
+rewrite_predicate(Change, M:Head) :-
     (   \+ predicate_property(M:Head, number_of_rules(0)),
         findall(Ref-Rule, rule(M:Head, Rule, Ref), Pairs),
         pairs_keys_values(Pairs, Refs, Rules0),
-        maplist(checked_rule(M), Rules0, Rules),
+        maplist(changed_rule(Change, M), Rules0, Rules),
         Rules \== Rules0
     ->  functor(Head, Name, Arity),
         dynamic(M:Name/Arity),
@@ -55,13 +71,13 @@ add_rule(M, Rule) :-
     ;   assertz(M:Rule)
     ).
 
-checked_rule(M, Rule0, Rule) :-
+changed_rule(Change, M, Rule0, Rule) :-
     (   Rule0 = (Head, Guard0 => Body0)
-    ->  maplist(checked(M), [Guard0, Body0], [Guard, Body]),
+    ->  maplist(call(Change, M:Rule0), [Guard0, Body0], [Guard, Body]),
         Rule = (Head, Guard => Body)
     ;   Rule0 =.. [Neck, Head, Body0],
         memberchk(Neck, [:-, =>, '?=>'])
-    ->  checked(M, Body0, Body),
+    ->  call(Change, M:Rule0, Body0, Body),
         Rule =.. [Neck, Head, Body]
     ;   Rule = Rule0
     ).
@@ -118,15 +134,16 @@ permit(M:Goal) :-
         request([outside, Text], _)
     ).
 
-note_action(Key, _:Goal) :-
-    term_wire(action(Key, Goal), Wire),
+note_action(Key, _:Goal, Options) :-
+    ( is_list(Options) -> msort(Options, Sorted) ; Sorted = Options ),
+    term_wire(action(Key, Goal, Sorted), Wire),
     notify([effect, '', Wire]).
 
 %!  trial(+Inferences, +Query) is det.
 %
 %   Serve the arguments of a `query` request, and then undo all that it changed. Python is
 %   sent [effect, Key, Facts] for each predicate that changed, [printed, Text] for the
-%   output, and [spent] past Inferences.
+%   output, [thrown, Ball] for an exception of the spec's own, and [spent] past Inferences.
 
 trial(Inferences, Query) :-
     Query = [Text, Bindings|_],
@@ -147,13 +164,36 @@ trial(Inferences, Query) :-
 limited(Inferences, Query) :-
     statistics(inferences, Before),
     catch(call_with_inference_limit(orlog_serve:serve(query, Query, _), Inferences, _),
-          error(resource_error(_), _),
-          Spent = true),
+          Ball,
+          interrupted(Ball, Spent)),
     !,
     statistics(inferences, After),
     (   ( Spent == true ; After - Before >= Inferences )
     ->  notify([spent])
     ;   true
+    ).
+
+interrupted(Ball, true) :-
+    (   subsumes_term(error(resource_error(_), _), Ball)
+    ->  true
+    ;   forall(( own_ball(Ball, Own), catch(term_wire(Own, Wire), error(_, _), fail) ),
+               notify([thrown, Wire])),
+        throw(Ball)
+    ).
+
+% The standard errors say that a goal was outside a predicate's domain. Any other is a result.
+own_ball(Ball, Own) :-
+    (   Ball = error(Own, _)
+    ->  callable(Own),
+        functor(Own, Name, _, _),
+        Name \== orlog,
+        \+ memberchk(Name, [ instantiation_error, uninstantiation_error, type_error, domain_error,
+                             existence_error, permission_error, representation_error,
+                             evaluation_error, syntax_error, system_error, determinism_error,
+                             occurs_check, format, format_argument_type, python_error ])
+    ;   \+ ( callable(Ball), functor(Ball, Name, _, _), sub_atom(Name, 0, _, _, $) ),
+        Ball \= unwind(_),
+        Own = Ball
     ).
 
 undone(Goal) :-

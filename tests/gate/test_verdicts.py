@@ -156,6 +156,31 @@ def test_only_ask_calls_the_model_and_it_adds_only_samples(gate, settled):
     assert ledger.queries() == before[1]
 
 
+@pytest.mark.parametrize(
+    "spec",
+    [TOTAL, """ok(R) :- @("'A' is the total of 'R'", [A : number]), A =< 50."""],
+)
+def test_a_new_oracle_does_not_hide_a_change_to_the_rule_that_uses_it(gate, start, spec):
+    parent = start(spec, lambda request: request.inputs["R"][1:], ["ok(r20)", "ok(r900)"])
+    for child in (spec.replace("total of", "cost of"), spec.replace("number", "integer")):
+        assert gate(parent, child, ask=True).verdict == "tested"
+        assert gate(parent, child.replace("50", "500"), ask=True).verdict == "unknown"
+    tidied = spec.replace("total of", "cost of").replace("A =< 50", "50 >= A")
+    assert gate(parent, tidied, ask=True).verdict == "tested"
+
+
+def test_giving_an_oracle_the_wrong_sort_of_value_is_refuted_without_asking(gate, start):
+    spec = """fits(Item, Size) :- @("'Item' fits size 'Size'"). ok(I, S) :- fits(I, S)."""
+    swapped = gate(start(spec, asked=["ok(hat, 3)"]), spec.replace("- fits(I, S)", "- fits(S, I)"))
+    assert swapped.verdict == "refuted" and "a number for 'Item'" in swapped.reason
+    parent = start(TOTAL, lambda request: "7", ["ok(r1)"])
+    unbound = gate(parent, TOTAL.replace("- total(R, A)", "- total(_, A), R = R"))
+    assert unbound.verdict == "refuted" and "no value for 'R'" in unbound.reason
+    # Another value of the same sort may well get the same answer.
+    upper = gate(parent, TOTAL.replace("- total(R, A)", "- upcase_atom(R, U), total(U, A)"))
+    assert upper.refines is None
+
+
 def test_with_no_model_named_the_ledger_s_own_is_used_and_the_file_is_untouched(tmp_path):
     def model(request):
         return big(request)

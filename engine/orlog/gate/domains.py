@@ -5,10 +5,12 @@ Places that share a variable in some clause share a domain, as in type inference
 
 from __future__ import annotations
 
+import datetime
 import itertools
 import math
 from collections.abc import Hashable, Iterable, Sequence
 from fractions import Fraction
+from functools import cached_property
 from random import Random
 
 from orlog.gate.shapes import Number, key_of, parts, subterms
@@ -19,6 +21,11 @@ _ARITHMETIC = {"is", "<", ">", "=<", ">=", "=:=", "=\\=", "between", "succ", "pl
 _ARITHMETIC |= {"#=", "#\\=", "#<", "#>", "#=<", "#>="}
 _ALIKE = {"=", "\\=", "==", "\\==", "dif", "@<", "@>", "@=<", "@>=", "append", "reverse", "sort"}
 _ALIKE |= {"msort", "subtract", "intersection", "union", "subset", "permutation"}
+_SPLICING = {"sub_atom", "sub_string", "atom_concat", "string_concat"}
+_CONVERTING = {"downcase_atom", "upcase_atom", "string_lower", "string_upper", "atom_string"}
+_READING = {"atom_chars", "atom_codes", "string_chars", "string_codes", "split_string"}
+_MAPPING = {"maplist", "convlist", "include", "exclude", "partition", "foldl"}
+_FIRST_DAY = datetime.date(2024, 1, 1)
 _MOST_SEEN = 200
 
 
@@ -32,7 +39,9 @@ class Domain:
         """Values from the ledger and from answers."""
         self.inside: dict[Hashable, Domain] = {}
         """By (name, arity, index) for a compound, and for a list its items and its size."""
-        self.numeric = self.fractional = False
+        self.numeric = self.fractional = self.textual = False
+        self.days: list[int] = []
+        """For a date as text, the days after the first that are worth trying."""
 
     @property
     def root(self) -> Domain:
@@ -63,6 +72,8 @@ class Domain:
             own.seen |= other.seen
             own.numeric |= other.numeric
             own.fractional |= other.fractional
+            own.textual |= other.textual
+            own.days = own.days or other.days
             for place, inner in list(other.inside.items()):
                 own.root.inside.setdefault(place, inner).merge(inner)
 
@@ -88,6 +99,18 @@ class Domain:
 
     def draw(self, random: Random, hints: Sequence[Value] = (), depth: int = 3) -> Value:
         """Return a value: often one of `hints`, or a number next to one."""
+        own = self.root
+        if own.days and random.random() < 0.8:
+            days = random.choice([0, random.choice(own.days) + random.choice([-1, 0, 1])])
+            return (_FIRST_DAY + datetime.timedelta(days)).isoformat()
+        value = own._drawn(random, hints, depth)
+        if own.textual and isinstance(value, str) and random.random() < 0.25:
+            text = str.__str__(value)
+            texts = [f"x{text}", f"{text}x", f"{text}1", f" {text}", text.title(), text.swapcase()]
+            return type(value)(random.choice(texts))
+        return value
+
+    def _drawn(self, random: Random, hints: Sequence[Value], depth: int) -> Value:
         own = self.root
         pools = [list(own.constants.values())] * 3 + [list(own.seen.values())] + [list(hints)] * 5
         pools = [pool for pool in pools if pool]
@@ -131,10 +154,23 @@ def _first_argument(place: Hashable) -> bool:
 class Domains:
     """The domains of the arguments of predicates, and of the variables of oracles."""
 
-    def __init__(self, clauses: Iterable[Term], own: Iterable[str]) -> None:
+    def __init__(self, clauses: Sequence[Term], own: Iterable[str]) -> None:
         self.goals, self._oracles, self._own = Domain(), Domain(), set(own)
-        for clause in clauses:
-            self.read(clause)
+        self._clauses = clauses
+        scopes = [self.read(clause) for clause in clauses]
+        # Beside a fee of 4.99, a total that is compared with 50 need not be whole either.
+        for clause, scope in zip(clauses, scopes, strict=True):
+            if scope and any(isinstance(each, float | Fraction) for each in subterms(clause)):
+                for domain in scope.values():
+                    domain.root.fractional = True
+
+    @cached_property
+    def _days(self) -> list[int]:
+        """The numbers in the rules, each as a count of days, hours, weeks or seconds."""
+        found = (part for clause in self._clauses for part in subterms(clause.args[1]))
+        numbers = {each for each in found if isinstance(each, int)}
+        days = {each for n in numbers for each in (n, n // 24, n * 7, n // 86_400)}
+        return sorted(each for each in days | {1} if 0 < each < 40_000)
 
     def of_oracle(self, text: Value, name: Value) -> Domain:
         return self._oracles.at((str(text), str(name)))
@@ -175,19 +211,38 @@ class Domains:
             case Term("findall" | "bagof" | "setof", (item, inner, items)):
                 holding([item], items)
                 self.read(inner, scope)
-            case Term("maplist" | "include" | "exclude" as name, (str() | Term() as first, *lists)):
+            case Term(name, (closure, *rest)) if name in _MAPPING:
+                lists, state = (rest[:-2], rest[-2:]) if name == "foldl" else (rest, [])
                 items = [Var(f"{len(scope)}.{index}") for index in range(len(lists))]
-                items = items if name == "maplist" else items[:1] * len(lists)
+                if name in ("include", "exclude", "partition"):
+                    items = items[:1] * len(lists)
                 for item, each in zip(items, lists, strict=True):
                     holding([item], each)
-                called = first.name if isinstance(first, Term) else first
-                self.read(Term(called, [*parts(first), *dict.fromkeys(items)]), scope)
-            case Term("sub_atom" | "sub_string" | "atom_concat" | "string_concat", args):
-                holding(*args[:: 4 if len(args) == 5 else 1])
+                holding(*state)
+                self.read(_applied(closure, [*dict.fromkeys(items), *state]), scope)
+            case Term("call", (closure, *extra)):
+                self.read(_applied(closure, extra), scope)
+            case Term(name, args) if name in _SPLICING | _CONVERTING:
+                holding(*args[:: 4 if len(args) == 5 else 1]).textual = True
+            case Term(name, (text, *_)) if name in _READING:
+                holding(text).textual = True
+            case Term("parse_time", (text, *_)):
+                holding(text).days = self._days
             case _:
                 for part in parts(goal):
                     self.read(part, scope)
         return scope
+
+
+def _applied(closure: Value, arguments: Sequence[Value]) -> Value:
+    """Return the goals that call a closure, or a lambda, with `arguments`."""
+    match closure:
+        case Term(">>", (Term("/", (_, list(parameters))) | list(parameters), body)):
+            bound = [Term("=", pair) for pair in zip(parameters, arguments, strict=False)]
+            return [*bound, _applied(body, arguments[len(parameters) :])]
+        case Term(name, _) | str(name) if arguments:
+            return Term(name, [*parts(closure), *arguments])
+    return closure
 
 
 def _declare(domain: Domain, declared: Value, scope: dict[str, Domain]) -> None:

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from orlog.audit import need_named_ledger
 from orlog.engine import Engine
 from orlog.errors import QueryError, SpecError, UsageError
 from orlog.gate.comparison import Comparison, Counterexample
@@ -58,6 +59,8 @@ def compare(
         if not isinstance(parent, Engine):
             unnamed = not ask and keywords.keys().isdisjoint(("model", "models", "base_url"))
             parent, keywords = stack.enter_context(Engine(parent, **keywords)), {}
+            if not ask:
+                need_named_ledger(parent.session)
             if unnamed:
                 parent.session.use_recorded_model()
         options, lender = _options(parent, keywords, ask=ask), parent.session

@@ -39,7 +39,9 @@ class Pair:
 
     @property
     def decided(self) -> bool:
-        return bool(self.parent.answers) or self.parent.closed
+        return (
+            bool(self.parent.answers) or self.parent.closed or self.parent.ending is Ending.THROWN
+        )
 
     @property
     def supposed(self) -> list[Value]:
@@ -55,6 +57,11 @@ class Pair:
         parent, child = self.parent, self.child
         if not self.decided:
             return Finding.NOTHING
+        if parent.ending is Ending.THROWN:
+            if child.ending in (Ending.UNASKED, Ending.TIMEOUT, Ending.OUTSIDE):
+                return Finding.STUCK
+            same = child.ending is Ending.THROWN and child.detail == parent.detail
+            return Finding.AGREES if same else Finding.DIFFERS
         # "Nothing else fits" gives way to further answers, each of which is then judged alone.
         firm = parent.ending is Ending.CLOSED or not variables(parent.goal)
         if self.extra and firm:
@@ -62,11 +69,19 @@ class Pair:
         if child.ending is Ending.CUT_OFF:
             return Finding.NOTHING if self.missing or self.extra else Finding.AGREES
         if self.missing or (parent.closed and not child.closed):
-            final = child.closed or child.ending in (Ending.UNDECIDED, Ending.ERROR)
+            final = child.closed or child.ending in (Ending.UNDECIDED, Ending.THROWN, Ending.ERROR)
             return Finding.DIFFERS if final else Finding.STUCK
         if parent.closed and not self.acts_alike:
             return Finding.DIFFERS
         return Finding.NOTHING if self.extra and not parent.answers else Finding.AGREES
+
+    def misfit(self) -> str | None:
+        """Say so if the child gives one of the parent's oracles a sort of value that the parent does not."""
+        old = self.parent.given
+        for text, name, sort in sorted(self.child.given - old):
+            if sorts := sorted(each[2] for each in old if each[:2] == (text, name)):
+                return f"the child gives an oracle {sort} for '{name}', where the parent gives {sorts[0]}"
+        return None
 
     def instances(self) -> list[Value]:
         """Return the answers that only one side gave, which are goals worth trying."""

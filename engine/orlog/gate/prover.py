@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from orlog.gate.shapes import name_of
@@ -48,7 +49,7 @@ class Forms:
         return found
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Attempt:
     """What a proof left to be tested, among the predicates to be judged."""
 
@@ -58,6 +59,12 @@ class Attempt:
     """Those that differ themselves, and not only through another that is judged."""
     parent: Forms
     child: Forms
+
+    @cached_property
+    def differing(self) -> set[str]:
+        """The predicates whose forms differ, judged or not, and those that only one spec has."""
+        old, new = self.parent, self.child
+        return {key for key in {*old.predicates, *new.predicates} if _differs(old, new, key)}
 
     def reached(self, keys: Collection[str]) -> set[str]:
         """Return the predicates that calling `keys` can run in the parent."""

@@ -15,6 +15,7 @@ from orlog.gate.evidence import Finding, Pair
 from orlog.gate.goals import Example, Generator, observe
 from orlog.gate.prover import Attempt
 from orlog.gate.shapes import Number, is_small, key_of, names, parts, places, replaced, variables
+from orlog.gate.standins import StandIns
 from orlog.gate.suppose import Supposer
 from orlog.gate.trial import PATIENT, Ending
 from orlog.terms import Value, Var, prolog_text
@@ -34,10 +35,12 @@ _STUCK = {
 class Search:
     """Runs goals on both sides, and keeps the tally."""
 
-    def __init__(self, bench: Bench, attempt: Attempt, domains: Domains, *, ask: bool) -> None:
+    def __init__(
+        self, bench: Bench, attempt: Attempt, domains: Domains, stand_ins: StandIns, *, ask: bool
+    ) -> None:
         self._bench, self._tally = bench, bench.tally
         self._attempt, self._domains, self._ask = attempt, domains, ask
-        self.supposer = Supposer(bench, domains)
+        self.supposer = Supposer(bench, domains, stand_ins)
         self._pairs: dict[str, Pair] = {}
         self._scans: Counter[object] = Counter()
         self._discredited: set[str] = set()
@@ -133,6 +136,8 @@ class Search:
         if self._ask and unasked and old.settled:
             pair.child = self._bench.child.run(goal, inferences=PATIENT, ask=True)
         finding, new = pair.finding(), pair.child
+        if finding is Finding.DIFFERS and not listed and self._bench.outside_domain(pair):
+            return
         tolerable = finding is Finding.DIFFERS and old.assumed and tally.tolerance
         if follow and not tolerable:
             for instance in pair.instances()[:_INSTANCES]:
@@ -163,14 +168,18 @@ class Search:
         reason = _STUCK[new.ending]
         if new.ending is Ending.UNASKED and pair.decided:
             by_rules = not (old.settled or old.unasked or old.assumed)
-            if tally.doubts and not by_rules:
+            misfit = None if tally.tolerance else pair.misfit()
+            if tally.doubts and not by_rules and not misfit:
                 return
             if not (found := self.supposer.departure(pair)):
                 if by_rules:  # and it is the child's answer however its questions fall
                     self._agree(pair)
                 return
-            if by_rules and found.finding() is Finding.DIFFERS:
-                reason = f"the child differs where the parent's rules decide{found.supposing}."
+            if (by_rules or misfit) and found.finding() is Finding.DIFFERS:
+                reason = f"{misfit}. They differ"
+                if by_rules:
+                    reason = "the child differs where the parent's rules decide"
+                reason += f"{found.supposing}."
                 tally.refute(reason, found.shown())
                 return
             reason += " Let it ask, with --ask." * (not self._ask)
@@ -189,9 +198,8 @@ class Search:
         keys = self._attempt.parent.named(names(pair.parent.goal))
         if not self._tally.exercised.issuperset(keys):
             self._tally.exercised |= self._attempt.reached(keys)
-        old, new = pair.parent.oracles, pair.child.oracles
-        if self._ask and new - old:
-            self.supposer.replaced |= {asked.text for asked in old - new}
+        if self._ask:
+            self.supposer.stand_ins.learn(pair)
 
     def _sweep(self, goal: Value, path: Sequence[int], start: Number) -> None:
         """Bisect for the numbers at one place of `goal` where the parent's answer turns."""

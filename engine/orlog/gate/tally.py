@@ -27,6 +27,8 @@ class Tally:
     disagreements: list[Counterexample] = field(default_factory=list)
     """With an answer that the parent only assumes, while there is a tolerance."""
     doubts: list[tuple[str, Counterexample | None]] = field(default_factory=list)
+    missed: str | None = None
+    """A part of the edit that no goal exercised."""
     exercised: set[str] = field(default_factory=set)
     """The predicates that a goal which agreed can reach."""
     notes: dict[str, None] = field(default_factory=dict)
@@ -59,6 +61,7 @@ class Tally:
             for key in changed
             if key not in self.exercised
         ]
+        doubts += [(self.missed, None)] if self.missed else []
         verdict: Verdict
         reason, doubt = doubts[0] if doubts else ("", None)
         if not self.agreed and not differing:

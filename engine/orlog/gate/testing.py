@@ -10,10 +10,13 @@ from orlog.gate import goals
 from orlog.gate.bench import Bench, Over
 from orlog.gate.comparison import Comparison
 from orlog.gate.domains import Domains
+from orlog.gate.edits import Edit
+from orlog.gate.probes import Probes
 from orlog.gate.prover import CONSTRAINTS, Attempt
 from orlog.gate.scratch import ScratchSession
 from orlog.gate.search import Search
 from orlog.gate.shapes import key_of, lettered, name_of, names
+from orlog.gate.standins import StandIns
 from orlog.gate.tally import Tally
 from orlog.gate.trial import Side
 from orlog.options import Options
@@ -28,9 +31,9 @@ class Testing:
     def __init__(self, old: ScratchSession, new: ScratchSession, attempt: Attempt) -> None:
         self._old, self._new, self._attempt = old, new, attempt
         before, after = attempt.parent.predicates, attempt.child.predicates
-        differing = {key for key in {*before, *after} if before.get(key) != after.get(key)}
-        self._olds = goals.clauses(old.spec, sorted(before), differing)
-        self._news = goals.clauses(new.spec, sorted(after), differing)
+        self._olds = goals.clauses(old.spec, sorted(before), attempt.differing)
+        self._news = goals.clauses(new.spec, sorted(after), attempt.differing)
+        self._edit = Edit(attempt, self._olds, self._news)
         self._every = list((self._olds | self._news).values())
         self._domains = Domains(self._every, [*before, *after])
         self._wanted = set(map(name_of, attempt.unproved))
@@ -39,14 +42,18 @@ class Testing:
     def run(
         self, options: Options, tolerance: float, held_out: Sequence[Value] | None, *, ask: bool
     ) -> Comparison:
-        tally = Tally(tolerance)
+        tally, old, new = Tally(tolerance), self._old.spec, self._new.spec
+        stand_ins = StandIns(self._edit, old.oracles, new.oracles, self._domains)
+        probes = Probes(old, new, self._attempt) if held_out is None else None
         with (
             _side(self._old, options, self._olds.values()) as parent,
             _side(self._new, options, self._news.values()) as child,
             contextlib.suppress(Over),
         ):
             bench = Bench(parent, child, self._attempt.judged, tally)
-            search = Search(bench, self._attempt, self._domains, ask=ask and not options.offline)
+            search = Search(
+                bench, self._attempt, self._domains, stand_ins, ask=ask and not options.offline
+            )
             self._check_examples(search, tally)
             if held_out is None:
                 known = goals.ledger_goals(self._old, self._domains, self._wanted)
@@ -56,10 +63,13 @@ class Testing:
                 search.check_all(held_out, listed=True)
             for body in _constraints(self._olds.values()):
                 self._check_constraint(search, tally, body)
-            if held_out is None:
+            if probes:
                 self._explore(search)
                 if not tally.doubts:
                     search.check_all(search.supposer.search())
+                # What stands in for an oracle is judged by that oracle's settled answers alone.
+                if stand_ins.new_rules and not tally.disagreements:
+                    tally.missed = probes.missed() or self._edit.renumbered()
         comparison = tally.comparison(self._attempt.changed)
         return dataclasses.replace(comparison, usage=child.asking.budget.usage)
 
@@ -91,8 +101,7 @@ class Testing:
             tally.doubts.append((reason, None))
 
     def _explore(self, search: Search) -> None:
-        attempt, olds, news = self._attempt, self._olds, self._news
-        edited = [each for text, each in (olds | news).items() if (text in olds) != (text in news)]
+        attempt, edited = self._attempt, self._edit.lost + self._edit.gained
         for key in sorted(attempt.unproved, key=lambda key: key not in attempt.changed):
             suspect = key in attempt.changed or not attempt.changed
             generator = goals.Generator(key, self._domains, self._every, edited)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ from orlog.asking.asker import OpenGuard
 from orlog.asking.pipeline import Row, Verdict
 from orlog.errors import DataError, QueryError, SpecError, UsageError
 from orlog.gate.scratch import ScratchSession
-from orlog.gate.shapes import lettered, names, variables
+from orlog.gate.shapes import Number, lettered, names, variables
 from orlog.gate.worlds import World, oracle_name
 from orlog.grades import ASSUMED
 from orlog.options import Options
@@ -47,6 +47,7 @@ class Ending(Enum):
     CUT_OFF = "there are too many"
     UNDECIDED = "a question was asked and is undecided"
     UNASKED = "a question is not in the ledger, or an action has not run"
+    THROWN = "the spec threw an exception of its own"
     ERROR = "it raised an error"
     TIMEOUT = "it did not finish"
     OUTSIDE = "it was about to reach outside the process"
@@ -78,6 +79,10 @@ class Outcome:
     """The questions that the ledger answered, each with its oracle."""
     unasked: dict[str, Asked] = field(default_factory=dict)
     supposed: list[Value] = field(default_factory=list)
+    invented: set[str] = field(default_factory=set)
+    """The supposed questions that asked for a variable with no type."""
+    given: set[tuple[str, str, str]] = field(default_factory=set)
+    """An oracle's text, one of its variables, and what sort of value a question gave that."""
 
     @property
     def closed(self) -> bool:
@@ -150,6 +155,7 @@ class _Watched(Oracles):
             "effect": self._effect,
             "spent": lambda: setattr(self.outcome, "ending", Ending.TIMEOUT),
             "printed": self._printed,
+            "thrown": self._thrown,
             "outside": self._outside,
         }
 
@@ -157,9 +163,16 @@ class _Watched(Oracles):
         verdict = super().verdict(question, constrained=constrained, **how)
         name = oracle_name(question.oracle)
         noted = self.outcome.settled if verdict.lasting else self.outcome.unasked
-        noted[f"{name} {question.wire}"] = Asked(question.oracle.text, name)
+        subject = self.world.subject(question) if self.world else f"{name} {question.wire}"
+        noted[subject] = Asked(question.oracle.text, name)
+        self.outcome.given.update(_given(question))
         if verdict.lasting or not self.world:
             return verdict
+        if "any" in question.oracle.types.values():
+            self.outcome.invented.add(subject)
+        if self.world.splits(question):
+            self.outcome.supposed.append(Term("outcome", [question.claim(), "unknown"]))
+            return Verdict(reason="it is undecided")
         rows: list[Row] = []
         tried = False
         try:
@@ -191,9 +204,24 @@ class _Watched(Oracles):
     def _printed(self, text: str) -> None:
         self.outcome.printed = re.sub(r"\b_G?\d+", "_", text)  # a variable prints as its address
 
+    def _thrown(self, wire: Wire) -> None:
+        ball = prolog_text(lettered(decode(wire)))
+        self.outcome.ending, self.outcome.detail = Ending.THROWN, f"throws {ball}"
+
     def _outside(self, goal: str) -> Message:
         self.outcome.ending, self.outcome.detail = Ending.OUTSIDE, f"not run: it calls {goal}"
         raise Halt(self.outcome.detail)
+
+
+def _given(question: Question) -> Iterator[tuple[str, str, str]]:
+    oracle = question.oracle
+    for name, value in question.inputs.items():
+        spelt = isinstance(value, str) and re.fullmatch(r"-?\d+(\.\d+)?", value)
+        yield oracle.text, name, "a number" if spelt or isinstance(value, Number) else "text"
+    # Beside an output with a type, a variable without one is meant to be given.
+    untyped = [name for name, declared in oracle.types.items() if declared == "any"]
+    if len(untyped) < len(oracle.types):
+        yield from ((oracle.text, name, "no value") for name in untyped)
 
 
 class Side:
@@ -201,7 +229,7 @@ class Side:
 
     def __init__(self, session: ScratchSession, options: Options, *, sees_unknown: bool) -> None:
         session.spec.extend(["confine"])
-        self.session, self._options, self._sees_unknown = session, options, sees_unknown
+        self.session, self._options, self.sees_unknown = session, options, sees_unknown
         self._offline = _Watched(
             session, dataclasses.replace(options, offline=True, timeout=_SECONDS)
         )
@@ -252,6 +280,8 @@ class Side:
         finally:
             if ask:
                 oracles.driver.finish(patiently=True)
+        if outcome.ending is Ending.THROWN and outcome.unasked and not world:
+            outcome.ending = Ending.UNASKED
         if outcome.ending is Ending.TIMEOUT:
             outcome.detail = "it did not finish"
         return outcome
@@ -260,7 +290,7 @@ class Side:
         outcome.answers = _instances(outcome.goal, result)
         outcome.assumed = result.grade == "assumed"
         unasked = not oracles.world and bool(outcome.unasked or oracles.asking)
-        if unasked and (self._sees_unknown or "outcome" in names(outcome.goal)):
+        if unasked and (self.sees_unknown or "outcome" in names(outcome.goal)):
             outcome.answers = {}  # outcome/2 took a question that was never asked for undecided
             outcome.ending, outcome.detail = Ending.UNASKED, "unknown: a question was never asked"
         elif first_only and outcome.answers:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from random import Random
@@ -30,6 +30,22 @@ class World:
 
     seed: int
     domains: Domains
+    reworded: Mapping[str, str]
+    """One text for the oracles that are to get the same answers."""
+    may_split: bool
+    """True if a question may also be left undecided."""
+
+    def subject(self, question: Question) -> str:
+        """Return text that is equal for the questions that get the same answer."""
+        oracle = question.oracle
+        if text := self.reworded.get(oracle.text):
+            return repr((text, sorted(question.inputs.items()), sorted(oracle.types)))
+        return f"{oracle_name(oracle)} {question.wire}"
+
+    def splits(self, question: Question) -> bool:
+        """Tell whether `question` stays undecided."""
+        random = Random(f"{self.seed} split {self.subject(question)}")
+        return self.may_split and self.seed % 3 == 2 and random.random() < 0.6
 
     def chance(self, subject: str) -> tuple[Random, bool]:
         """Return a source of values for `subject`, and whether the answer to it is yes."""
@@ -40,15 +56,18 @@ class World:
     def candidates(self, question: Question) -> Iterator[Row]:
         """Yield what a model might reply, for the guards to choose from. Nothing means "no"."""
         oracle = question.oracle
-        random, yes = self.chance(f"{oracle_name(oracle)} {question.wire}")
+        random, yes = self.chance(self.subject(question))
         if not oracle.types:
             yield from [[]] * yes
         elif yes or random.random() < 0.7:
             for _ in range(_CANDIDATES):
-                yield [
-                    _value(declared, self.domains.of_oracle(oracle.text, name), random)
-                    for name, declared in oracle.types.items()
-                ]
+                values = {
+                    name: _value(
+                        oracle.types[name], self.domains.of_oracle(oracle.text, name), random
+                    )
+                    for name in sorted(oracle.types)
+                }
+                yield [values[name] for name in oracle.types]
 
 
 def _value(declared: Value, domain: Domain, random: Random) -> Value:
