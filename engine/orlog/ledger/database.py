@@ -100,7 +100,10 @@ class Database:
         if self.path and self.path.stat().st_size == 1:  # which SQLite would take for an empty file
             raise self.failure("it has been cut short")
         connection = sqlite3.connect(
-            self.path or ":memory:", _PATIENCE, isolation_level=None, check_same_thread=False
+            self.path or ":memory:",
+            timeout=_PATIENCE,
+            isolation_level=None,
+            check_same_thread=False,
         )
         try:
             self._prepare(connection)
