@@ -99,8 +99,13 @@ def test_a_code_stays_text(read, text):
         ("a,b\nx,7\ny,8\nTotal,15\n", 'line 4: "Total"', {"footer": 1}, 8),
         ("a,Date\nx,45376\n", 'line 2.*"45376"', {"types": {"date": "date"}}, "2024-03-25"),
         ("a,b\nx,25.03.24\n", "line 2.*date or a code", {"types": {"b": "date"}}, "2024-03-25"),
-        ("a,b\nx,2024-03-25 14:30\n", "time of day", {"types": {"b": "date"}}, "2024-03-25"),
-        ("a,b\nx,3/25/24 12:00 PM\n", "time of day", {"types": {"b": "text"}}, "3/25/24 12:00 PM"),
+        ("a,day\nx,2024-03-25 14:30\n", "time of day", {"types": {"day": "date"}}, "2024-03-25"),
+        (
+            "a,date\nx,3/25/24 12:00 PM\n",
+            "time of day",
+            {"types": {"date": "text"}},
+            "3/25/24 12:00 PM",
+        ),
         ("x,7\ny,8\n", 'line 1: "7" looks like data', {"header": 0}, 8),
         ("a,b\nx,café\n".encode("cp1252"), "not UTF-8", {"encoding": "cp1252"}, "café"),
     ],
@@ -272,3 +277,8 @@ def test_the_directive_takes_options_and_places_its_errors(load, tmp_path):
     assert list(answer.values()) == ["12", 12.5, Term("date", [2024, 2, 1])]
     with pytest.raises(SpecError, match=r"(?s):2:.*r.csv, line 2.*dates\(dmy\)"):
         load(f'\n:- facts(r, "{path}").')
+
+
+def test_a_column_of_timestamps_needs_no_option(read):
+    stamps = ["2024-03-25 14:30", "2024-03-26 00:00", "2024-03-27 09:15"]
+    assert read("\n".join(["created_at", *stamps])) == [(stamp,) for stamp in stamps]

@@ -109,11 +109,7 @@ class Results(Iterator[RowResult]):
         suffix, session = format_of(path), self._runner.session
         if proof and suffix != ".jsonl":
             raise UsageError("Proofs do not fit in a cell. Name a .jsonl file.")
-        for needed in (self._table.path, session.ledger.path, *session.spec.files):
-            if needed and needed.exists() and path.exists() and path.samefile(needed):
-                raise UsageError(
-                    f"{out} is an input of this run. Name another file for the results."
-                )
+        session.protect(path, self._table.path)
         with replacing(path) as stream:
             return self._write(stream, suffix, proof, on_row)
 

@@ -24,6 +24,11 @@ _OPTION = {"number": "decimal", "date": "dates"}
 _NOT_A_NUMBER = ("nan", "inf", "-inf")
 
 
+def is_of_days(name: str) -> bool:
+    """Tell whether a column's name promises dates, which a spec may compare with `date/3`."""
+    return not _DATE_WORDS.isdisjoint(words(name))
+
+
 class Column:
     """Shown every cell first, then settled, then asked for values."""
 
@@ -69,6 +74,8 @@ class Column:
         named = self._words & _DATE_WORDS or (
             self._words & _TIME_WORDS and not self._words & _CODE_WORDS
         )
+        if self.declared or is_of_days(self.name) or counts["date"] >= counts["timed"]:
+            counts["date"] += counts.pop("timed", 0)
         if self.declared or named or counts["date"]:
             counts["date"] += counts.pop("padded", 0) + counts.pop("code", 0)
             self._padded = None
@@ -142,7 +149,7 @@ class Column:
             if found and self.kind == "date" and (day := serial_date(found.values.get("point"))):
                 return day
             raise ValueError(f'column {self.name}: "{text[:80]}" is not a {self.declared}')
-        if found and found.plain:
+        if found and found.plain and not self._timed:
             return next(iter(found.values.values()))
         return "" if self.kind == "number" and text in _NOT_A_NUMBER else text
 
@@ -152,6 +159,7 @@ class Column:
             return "boolean" if self._numerals and text.lower() in _TRUTHS else "text"
         if found.timed:
             self._timed = self._timed or (place, text)
+            return "timed"
         if not found.code_like:
             return found.kind
         self._padded = self._padded or (place, text)

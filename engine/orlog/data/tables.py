@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from orlog.data.cells import given_value, is_missing
-from orlog.data.column import Column
+from orlog.data.column import Column, is_of_days
 from orlog.data.delimited import Delimited
 from orlog.data.frames import Frame, is_frame
 from orlog.data.json_lines import SUFFIXES, json_records, named_cells
@@ -117,8 +117,9 @@ def _numbered(rows: Iterable[dict[str, Any]]) -> Iterator[Row]:
 
 def _refuse_times(rows: Callable[[], Iterable[dict[str, Any]]], used: Collection[str]) -> None:
     """Prolog would get such a value as text, which compares wrongly with every date."""
-    for number, cells in enumerate(rows(), 1):
-        for name in used:
+    days = list(filter(is_of_days, used))
+    for number, cells in enumerate(rows() if days else (), 1):
+        for name in days:
             cell = cells.get(name)
             if (
                 isinstance(cell, datetime.datetime)

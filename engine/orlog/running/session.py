@@ -67,9 +67,9 @@ class Session:
         """Change the models, and so the answers that constraints see."""
         self.roster, self.spec.knows = roster, None
 
-    def protect(self, target: Path, *, but: Path | None = None) -> None:
-        """Refuse to have the ledger, or a file that the spec is loaded from, written over."""
-        for own in (self.ledger.path, *self.spec.files):
+    def protect(self, target: Path, *others: Path | None, but: Path | None = None) -> None:
+        """Refuse to have the ledger, a file of the spec's or any of `others` written over."""
+        for own in (self.ledger.path, *self.spec.files, *others):
             if own and own != but and same_file(own, target):
                 raise UsageError(f"{target} is an input of this run. Name another file to write.")
 
