@@ -2,6 +2,7 @@
 :- set_module(base(system)).
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
+:- use_module(library(backcomp), [sumlist/2]).
 :- use_module(library(dif), [dif/2]).
 :- use_module(library(lists)).
 :- use_module(library(janus), [py_call/2]).
@@ -12,16 +13,18 @@
 The clauses arrive checked and tagged by orlog/solvers/rules. Each goal in a
 body is on the allowlist, or is one of:
 
-  | defined(Goal)   | a predicate of the model's                          |
-  | recursive(Goal) | the same, tabled                                    |
-  | given(Goal)     | a predicate of the spec's, which the caller answers |
-  | arithmetic(E)   | E is about to be evaluated                          |
+  | defined(Goal)       | a predicate of the model's                          |
+  | tabled(Goal)        | the same, tabled                                    |
+  | recursive(Goal)     | the same, tabled unless repeats count               |
+  | repeats(Bool, Goal) | whether repeated answers count while Goal runs      |
+  | given(Goal)         | a predicate of the spec's, which the caller answers |
+  | arithmetic(E)       | E is about to be evaluated                          |
 
 A model's heads exist only inside defined/1, so they can replace nothing.
 */
 
 :- dynamic defined/1, function/2, known/2.
-:- table recursive/1.
+:- table tabled/1.
 
 %!  rules_result(+Clauses, +Functions, +Query, +Ask, +Limit, -Result) is det.
 %
@@ -31,6 +34,7 @@ A model's heads exist only inside defined/1, so they can replace nothing.
 
 rules_result(Clauses, Functions, Query, Ask, Limit, Result) :-
     b_setval(orlog_ask, Ask),
+    b_setval(orlog_repeats, false),
     catch(call_cleanup(once(rows(Clauses, Functions, Query, Limit, Result)), forget),
           error(Formal, _),
           error_result(Formal, Result)).
@@ -60,8 +64,21 @@ error_result(Formal, [Kind, Message]) :-
     ),
     format(atom(Message), '~W', [Formal, [quoted(true), max_depth(8), cycles(true)]]).
 
-recursive(Goal) :-
+tabled(Goal) :-
     defined(Goal).
+
+% A table drops repeated answers, which would change a sum or a count over them.
+recursive(Goal) :-
+    (   b_getval(orlog_repeats, true)
+    ->  defined(Goal)
+    ;   tabled(Goal)
+    ).
+
+repeats(Count, Goal) :-
+    b_getval(orlog_repeats, Outer),
+    b_setval(orlog_repeats, Count),
+    call(Goal),
+    b_setval(orlog_repeats, Outer).
 
 % Not tabled: a table would drop repeated facts, and so change a sum over them.
 given(Goal) :-

@@ -34,6 +34,7 @@ CONTROL: dict[Indicator, tuple[int, ...]] = {
     ("once", 1): (0,),
     ("forall", 2): (0, 1),
     ("findall", 3): (1,),
+    ("bagof", 3): (1,),
     ("setof", 3): (1,),
     ("aggregate_all", 3): (1,),
     ("^", 2): (1,),
@@ -52,7 +53,7 @@ BUILT_IN = _indicators(
 LIBRARY = _indicators(
     """
     member/2 append/3 select/3 reverse/2 last/2 nth0/3 nth1/3 permutation/2 numlist/3
-    subtract/3 list_to_set/2 sum_list/2 max_list/2 min_list/2
+    subtract/3 list_to_set/2 sum_list/2 sumlist/2 max_list/2 min_list/2 max_member/2 min_member/2
     """
 )
 """Pure predicates on lists. Clauses may also define these for themselves."""
@@ -65,7 +66,7 @@ FUNCTIONS = _indicators(
 )
 
 _COMPARISONS = _indicators(r"</2 >/2 =</2 >=/2 =:=/2 =\=/2")
-_LIST_ARITHMETIC = _indicators("sum_list/2 max_list/2 min_list/2")
+_LIST_ARITHMETIC = _indicators("sum_list/2 sumlist/2 max_list/2 min_list/2")
 # Prolog or orlog calls these by itself, so defining one would run code that no clause calls.
 _HOOKS = frozenset(
     {"term_expansion", "goal_expansion", "expand_query", "expand_answer", "portray", "exception"}

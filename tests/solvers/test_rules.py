@@ -71,6 +71,35 @@ def test_repeated_facts_are_summed_and_asked_for_once():
     assert len(question.spec.asked) == 1
 
 
+PARTS = "cost(X, C) :- edge(X, C), number(C). cost(X, C) :- edge(X, Y), cost(Y, C)."
+
+
+@pytest.mark.parametrize(
+    ("clauses", "expected"),
+    [
+        ("p(R) :- findall(C, cost(a, C), R).", [40, 10, 10]),
+        ("p(R) :- bagof(C, cost(a, C), Cs), sumlist(Cs, R).", 60),
+        ("p(R) :- aggregate_all(sum(C), own(C), R). own(C) :- cost(a, C).", 60),
+        ("p(R) :- aggregate_all(count, cost(a, _), R).", 3),
+        ("p(R) :- setof(C, cost(a, C), R).", [10, 40]),
+        (":- table cost/2.\np(R) :- aggregate_all(count, cost(a, _), R).", 2),
+        ("p(R) :- maplist(cost, [b, c], Cs), maplist(dif(5), Cs), max_member(R, Cs).", 40),
+    ],
+)
+def test_collection_over_recursion_gives_prologs_result(clauses, expected):
+    pairs = ["ab", "ac", "ad", ("b", 40), ("c", 10), ("d", 10)]
+    assert SOLVER.solve(f"{PARTS}\n{clauses}", task("p", pairs=pairs)).rows == [[expected]]
+
+
+def test_cycle_is_collected_only_where_repeats_do_not_count():
+    reach = "reach(X, Y) :- edge(X, Y). reach(X, Y) :- reach(X, Z), edge(Z, Y). "
+    question = task("p", pairs=["ab", "ba"], seconds=1)
+    nested = r"p(R) :- findall(L, (setof(Y, reach(a, Y), L), \+ reach(a, c)), R)."
+    assert SOLVER.solve(reach + nested, question).rows == [[[["a", "b"]]]]
+    with pytest.raises(GaveUp):
+        SOLVER.solve(reach + "p(R) :- aggregate_all(count, reach(a, _), R).", question)
+
+
 def test_one_program_leaves_nothing_for_the_next():
     for pairs, path in [(["ab", "bc"], ["a", "b", "c"]), (["ac"], ["a", "c"])]:
         assert SOLVER.solve(PATH, task("path", "a", "c", pairs=pairs)).rows == [[path]]
@@ -98,6 +127,10 @@ def test_terms_are_never_evaluated_on_their_way_to_python():
         ("path(X, Y, P) :- edge(X, _), E = random(9), P is E.", "evaluable"),
         ("path(X, Y, P) :- edge(X, _), P = f(P).", "cyclic"),
         ("path(X, Y, P) :- private(P).", "private/1 cannot be run"),
+        ("path(X, Y, P) :- maplist(shell, P).", "shell/1 is not defined"),
+        ("path(X, Y, P) :- maplist(once, P).", "cannot be a goal"),
+        ("path(X, Y, P) :- maplist(X, P).", "cannot be a goal"),
+        ("path(X, Y, P) :- maplist(is, P, [random(9)]).", "evaluable"),
         ("path(X, Y, P) :- shell(P).", "shell/1 is not defined"),
     ],
 )

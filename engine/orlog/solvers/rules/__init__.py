@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from orlog.clauses import Indicator, parse_clauses, variables
+from orlog.clauses import Indicator, variables
 from orlog.errors import Rejected, SpecError
 from orlog.prompt import Prompt
 from orlog.solvers.base import Solution, Task
@@ -25,7 +25,7 @@ class Rules:
 
     def solve(self, source: str, task: Task) -> Solution:
         goal = _goal(task)
-        program = Program(parse_clauses(source, skip_directives=True), set(_given(task)))
+        program = Program(source, set(_given(task)))
         program.check_derives(goal)
         query = Term("-", ([Var(name) for name in task.outputs], program.tag(goal)))
         rows = run(program.tagged(), query, task.spec, seconds=task.seconds)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 
 from orlog.clauses import (
     CONTROL,
@@ -15,19 +16,28 @@ from orlog.clauses import (
     evaluated,
     goals,
     indicator,
-    map_goals,
+    parse_clauses,
     variables,
 )
 from orlog.errors import Rejected
+from orlog.solvers.rules.maplist import without_maplist
 from orlog.terms import Term, Value, Var
+
+_TABLE_DIRECTIVE = re.compile(r"(?:^|\.) *:- *table\b([^.]*)", re.MULTILINE)
 
 
 class Program:
     """Clauses that keep to the allowlist, and whose negations have one meaning."""
 
-    def __init__(self, clauses: Sequence[Clause], given: Collection[Indicator]) -> None:
+    def __init__(self, source: str, given: Collection[Indicator]) -> None:
+        clauses = without_maplist(parse_clauses(source, skip_directives=True))
         check_clauses(clauses, given)
         self.given = given
+        self.tabled = {
+            (name, int(arity))
+            for listed in _TABLE_DIRECTIVE.findall(source)
+            for name, arity in re.findall(r"\b(\w+) ?/ ?([0-9]{1,3})", listed)
+        }
         self.clauses: dict[Indicator, list[Clause]] = {}
         calls: defaultdict[Indicator, set[Indicator]] = defaultdict(set)
         for clause in clauses:
@@ -62,7 +72,7 @@ class Program:
     def tagged(self) -> list[Value]:
         """Return the clauses in the form that prolog/rules.pl runs."""
         return [
-            Term(":-", (Term("defined", [clause.head]), map_goals(clause.body, self.tag)))
+            Term(":-", (Term("defined", [clause.head]), self._tag_body(clause.body)))
             for clauses in self.clauses.values()
             for clause in clauses
         ]
@@ -71,12 +81,28 @@ class Program:
         """Return `goal` in the form that prolog/rules.pl runs."""
         called = indicator(goal)
         if called in self.clauses:
+            if called in self.tabled:
+                return Term("repeats", ("false", Term("tabled", [goal])))
             return Term("recursive" if self._recursive(called) else "defined", [goal])
         if called in self.given:
             return Term("given", [goal])
         if expressions := evaluated(goal):
             return Term(",", (Term("arithmetic", [list(expressions)]), goal))
         return goal
+
+    def _tag_body(self, body: Value, repeats: str | None = None) -> Value:
+        """Tag each goal. `repeats` says whether the nearest collection round it counts repeats."""
+        called = indicator(body)
+        if called not in CONTROL:
+            tagged = self.tag(body)
+            in_scope = repeats and called in self.clauses
+            return Term("repeats", (repeats, tagged)) if in_scope else tagged
+        repeats = _counts_repeats(body) or repeats
+        parts = [
+            self._tag_body(part, repeats) if place in CONTROL[called] else part
+            for place, part in enumerate(arguments(body))
+        ]
+        return Term(called[0], parts)
 
     def _recursive(self, called: Indicator) -> bool:
         return called in self.reach[called]
@@ -94,6 +120,18 @@ class Program:
             if not (lookup and self._idle(helper[0], follow=False)):
                 return False
         return True
+
+
+def _counts_repeats(goal: Value) -> str | None:
+    """Return "true" or "false", or None for a control that passes its answers on."""
+    match goal:
+        case Term("aggregate_all", (Term("set" | "max" | "min"), _, _)):
+            return "false"
+        case Term("findall" | "bagof" | "aggregate_all"):
+            return "true"
+        case Term("setof" | "forall" | "not" | "\\+"):
+            return "false"
+    return None
 
 
 def _constant(goal: Value) -> bool:
