@@ -44,6 +44,13 @@ def test_code_that_avoids_the_tests_does_not_pass(code, reason):
         passes(code)
 
 
+def test_the_codes_own_tests_neither_run_nor_replace_the_users():
+    own = "def test_own(): assert False\ndef test_doubles(): pass\ndef test_bit(x): return x & 1\n"
+    passes(RIGHT + own, "from solution import *\nfrom solution import test_bit\n" + TESTS)
+    with pytest.raises(Rejected, match="test_doubles failed"):
+        passes(WRONG + own, TESTS + "from solution import *\n")
+
+
 def test_code_sees_no_file_variable_or_server_of_the_users(tmp_path, monkeypatch):
     secret = tmp_path / "secret"
     secret.write_text("mine")

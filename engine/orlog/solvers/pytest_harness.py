@@ -22,6 +22,10 @@ class Recorder:
         self.passed = 0
         self.canary_failed = self.out_of_room = False
 
+    def pytest_pycollect_makeitem(self, name: str, obj: object) -> list[Any] | None:
+        """Collect nothing that the tests import from the code, whatever its name."""
+        return [] if vars(sys.modules["solution"]).get(name) is obj else None
+
     def pytest_itemcollected(self, item: Any) -> None:
         self.waiting.add(item.nodeid)
 
@@ -66,11 +70,14 @@ def run(code: str, tests: str, imports_solution: bool) -> Recorder:
         recorder.faults.append(f"Loading the code raises {type(error).__name__}: {error}")
         return recorder
     # As built-ins, the code's names are visible to the tests, but replace none and add no test.
-    for name, value in names.items():
-        shadows = name[0] != "_" and vars(builtins).get(name, value) is not value
-        if shadows and not imports_solution:
-            recorder.faults.append(f"The code redefines the built-in {name}.")
-        vars(builtins).setdefault(name, value)
+    shadows = [
+        name
+        for name, value in names.items()
+        if vars(builtins).setdefault(name, value) is not value and name[0] != "_"
+    ]
+    if not imports_solution:
+        recorder.faults += [f"The code redefines the built-in {name}." for name in shadows]
+    names["__all__"] = shadows  # `import *` need bring no others, and so brings no test or fixture.
     options = "-x -s --tb=short --noconftest -c /dev/null --rootdir . -p no:cacheprovider"
     pytest.main([*options.split(), "test_solution.py"], plugins=[recorder])
     if not recorder.faults and (
