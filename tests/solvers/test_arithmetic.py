@@ -139,6 +139,7 @@ def test_result_may_happen_to_equal_a_constant():
         ("N = 80 * 3; b = 2 * 7", "Both N and the last line"),
         ("80 + 15% + 20%", "Two percentages"),
         ("80 * (1 + 0.2 + 15%)", "a rate or an amount"),
+        ("sum([$1,500,$2,500])", "one number or several"),
         ("max(1,000,900)", "one number or several"),
         ("costs = 100,200,300; sum(costs)", "several values"),
         ("total = 80\n-15", "stray sign"),

@@ -40,10 +40,27 @@ WEEK = "mon, tue, wed, thu, fri, sat, sun"
         ("x, y in 0..1000000; 3 * x + 5 * y <= 100001; maximize 2.5 * x + 4 * y; find y", 1),
         ("order a, b, c; a > b > c; A: a = 1; (B): c = 1; option C: b = 1", "B"),
         ("order a, b, c; a is to the left of b; c is leftmost; find a", 2),
-        ("order a, b, c; a is less expensive than b; c is second most expensive; find b", 3),
-        ("order a, b, c; a is newer than b; b is second oldest; a: a is last; c: c is last", "a"),
+        ("order a, b; a is less expensive than b; A: a is dearest; B: b is most expensive", "B"),
+        (
+            "order a, b, c; a is newer than b; b is second oldest; a: a is newest; c: c is newest",
+            "a",
+        ),
         ("order a, b, c; a is not next to b; a is before b; find b", 3),
         ("order a, b, c, d; a is second to last; find a", 3),
+        ("order a, b, c; a is immediately left of b; c is not first; find b", 2),
+        ("order a, b, c; a is higher than b; b is higher than c; find a is highest", "true"),
+        ("order a, b, c; rule1: a < b; Clue 2: b < c; note: a < c; find b", 2),
+        ("a, b, c in 0..1; count(a, b, c) = 2; a = 0; find b", 1),
+        ("a, b, c in 1..2; count([a, b], c) = 2; a > 1; find c", 2),
+        ("a, b in [0, 1]; a or b; not a; find b", 1),
+        ("a, b in {true, false}; a <-> (not a and not b); find b", "true"),
+        ("x in 1..9, x > 8, find x", 9),
+        ("x in {1..9}; y in [1..9]; x + y = 18; find x", 9),
+        ("x in 1..9, y, z in 1..9,\nx + y = 10, x - y = 4,\nfind x", 7),
+        ("x, y in 1..9; 2x^2 + 5y = 13; find x", 2),
+        ("a, b in 1..3; if a = 1, then b = 2; a < 2; find b", 2),
+        ("order a, b, c; if a is first then b is last; a < 2; find c", 2),
+        ("a, b in 1..2; a = 1 xor b = 1; a < 2; find b", 2),
     ],
 )
 def test_result_is_what_all_solutions_agree_on(source, expected):
@@ -68,6 +85,18 @@ def test_result_is_what_all_solutions_agree_on(source, expected):
         ("x in {a, b}; a != b", "mentions no variable"),
         ('x in {a, "b\ud800"}', "not text"),
         ("x in 1..9; y < x  # \ud800", "not text"),
+        ("order a, b; known: a < b; find b", "known could label a rule or an option"),
+        ("order a, b; A: a < b; B: b > 1; find b", "no choice between options"),
+        ("order a, b; a < b; A: a = 1", "no choice between options"),
+        ("order a, b; A: a = 1, b = 2; B: a = 2", "Syntax error"),
+        ("x in [1, 9]; x > 3", "an interval or two values"),
+        ("x in 1..9; x not in [2, 9]; x > 7", "an interval or two values"),
+        ("a, b, c in 1..3; count(a, b, c) = 2; find a", "condition"),
+        ("a in {x, y}; count(x) = 1; b in {x, y}; find a", "Declare every variable before"),
+        ("a, b, c in 1..3; a != b != c; find a", "chain of !="),
+        ("order a, b; a is higher than b; A: a is first; B: b is first", "either end"),
+        ("order a, b, c; a > b; b is older than c; find a is oldest", "either end"),
+        ("order a, b; a is taller than b; find a", "either end"),
         ("x in 9..1", "interval"),
         ("x in 1..9; x + 1", "condition"),
         ("x in {a, b}; x = 0", "named value is used as a number"),
@@ -97,6 +126,15 @@ def test_any_with_no_output_asks_whether_there_is_a_solution():
     task = Task("", args=("any",))
     assert SOLVER.solve("order a, b; a < b", task).rows == [[]]
     assert SOLVER.solve("order a, b; a < b; b < a", task).rows == []
+    assert SOLVER.solve("a, b in 1..2; rule1: a < b; rule2: b < a", task).rows == []
+    with pytest.raises(Rejected, match="no choice between options"):
+        SOLVER.solve("a, b in 1..2; A: a < b; B: b < a", task)
+
+
+def test_label_of_the_output_marks_an_option():
+    task = Task("", outputs={"Who": Term("oneof", [["ann", "bob"]])})
+    source = "order ann, bob; bob < ann; ann: ann is first; bob: bob is first"
+    assert SOLVER.solve(source, task).rows == [["bob"]]
 
 
 def test_several_outputs_are_found_by_name_or_in_order():

@@ -94,6 +94,7 @@ def test_verdict_is_that_of_first_order_logic(source, expected):
         ("n % 2 = 0 -> Even\nP\nn", "Syntax error on line 1"),
         ("ForAll([x], Implies(P(x), Q(x))); P(a); Q(a)", "ForAll is not a predicate"),
         ("Holds(P(a)); P(a)", "both as a statement and as a value"),
+        ("Due(a) = 2024-03-01; Due(a) > 2025", "a year is unclear"),
         ("a != b != c; a = c", "unclear chain"),
         ("A\nConclusion: B\nA -> B", "Syntax error on line 3"),
         ("a = 1 / 0; a = 5", "may be zero"),

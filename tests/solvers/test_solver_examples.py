@@ -30,7 +30,7 @@ def test_two_proofs_decide_and_show_their_premises():
 
 
 def test_option_label_takes_the_declared_type():
-    replies = ["order x, y, z; z is older than x; y is older than z; A: x = 1; B: y = 1"] * 3
+    replies = ["order x, y, z; z is before x; y is before z; A: x = 1; B: y = 1"] * 3
     result, _ = query("line_up", "puzzle(servers, T), choice(T, C)", replies)
     assert result.answers[0]["C"] == "b"
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Collection
 from typing import cast
 
-from orlog.errors import Rejected
+from orlog.errors import Rejected, SpecError
 from orlog.solvers.base import Solution, Solver, Task
 from orlog.solvers.isolated import GaveUp
-from orlog.terms import Term, Value
+from orlog.terms import Term, Value, prolog_text
 from orlog.wording import worded
 
 
@@ -30,6 +31,32 @@ def list_item_type(task: Task) -> Value | None:
         case [Term("list" | "set", (item,))]:
             return cast("Value", item)
     return None
+
+
+def labels_of(kind: Value | None) -> list[Value]:
+    """Return the labels of a `oneof` type. Any other type has none."""
+    match kind:
+        case Term("optional", (inner,)):
+            return labels_of(inner)
+        case Term("oneof", (list(labels),)):
+            return labels
+    return []
+
+
+def check_outputs(
+    task: Task, gives: str, types: Collection[str], is_label: Callable[[Value], bool]
+) -> None:
+    """Raise `SpecError` unless each output is untyped, one of `types`, or has a fitting label."""
+
+    def fits(kind: Value | None) -> bool:
+        if isinstance(kind, Term) and kind.name == "optional":
+            return fits(kind.args[0])
+        name = kind.name if isinstance(kind, Term) else kind
+        return name in (None, "any", "grammar", *types) or any(map(is_label, labels_of(kind)))
+
+    for output, kind in task.outputs.items():
+        if kind is not None and not fits(kind):
+            raise SpecError(f"{gives}, which does not fit {output} : {prolog_text(kind)}.")
 
 
 def truth_rows(holds: bool, task: Task) -> list[list[Value]]:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import dataclasses
+import re
+import reprlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from orlog.asking.bridges.base import Candidate, Example, no_value, own_examples
-from orlog.errors import Rejected
+from orlog.errors import Rejected, UsageError
 from orlog.grades import RANK
 from orlog.prompt import Prompt
 from orlog.questions.kinds import BadOption, says_none
@@ -19,6 +21,8 @@ from orlog.terms import Term, Value
 from orlog.wording import worded_for_solver
 
 SOLVER_SECONDS = 10.0
+
+_INLINE_CODE = re.compile(r"(`+)([^`]+)\1\.?")
 
 
 class Solved:
@@ -69,6 +73,8 @@ class Solved:
 
     def prompt(self, question: Question, index: int) -> Prompt:
         prompt = self.solver.prompt(self.task(question))
+        if not isinstance(prompt, Prompt):
+            raise self._slip("prompt", f"{reprlib.repr(prompt)}, not a Prompt")
         own = [each for each in self.examples if isinstance(each, tuple)]
         return dataclasses.replace(prompt, examples=[*prompt.examples, *own]) if own else prompt
 
@@ -79,6 +85,8 @@ class Solved:
                 inner := next(iter(fields.values())), str
             ):
                 source = inner
+        if code := _INLINE_CODE.fullmatch(source):
+            source = code[2]
         if self.oracle.types and says_none(source):
             return no_value(self.oracle, source)
         key = (source, repr(question.wire))
@@ -91,6 +99,8 @@ class Solved:
         return self._solved[key]
 
     def _candidate(self, source: str, solution: Solution) -> Candidate:
+        if fault := _fault(solution):
+            raise self._slip("solve", fault)
         rows = None if solution.rows is None else [self._typed(row) for row in solution.rows]
         key = (
             "solved",
@@ -99,6 +109,9 @@ class Solved:
         weight, evidence = solution.weight, solution.evidence
         return Candidate(rows, [key], self.grade, weight, source, evidence, solution.one_of_many)
 
+    def _slip(self, method: str, returned: str) -> UsageError:
+        return UsageError(f"The {method} method of solver {self.solver.name} returned {returned}.")
+
     def _typed(self, row: Sequence[Value]) -> list[Value]:
         if len(row) != len(self.oracle.types):
             raise Rejected(f"The result has {len(row)} values, not {len(self.oracle.types)}.")
@@ -106,6 +119,20 @@ class Solved:
             value if _as_it_is(self.oracle.types[name]) else kind.read(value)
             for (name, kind), value in zip(self.oracle.kinds.items(), row, strict=True)
         ]
+
+
+def _fault(solution: object) -> str | None:
+    """Say what is wrong with a value that a user's solver returned, if anything is."""
+    if not isinstance(solution, Solution):
+        return f"{reprlib.repr(solution)}. Return a Solution, or raise Rejected"
+    rows: object = [] if solution.rows is None else solution.rows
+    if not (isinstance(rows, list | tuple) and all(isinstance(row, list | tuple) for row in rows)):
+        return f"the rows {reprlib.repr(rows)}. Each answer is a list: write Solution([[42]])"
+    if not (isinstance(solution.evidence, str) and isinstance(solution.key, str | None)):
+        return "a Solution whose evidence or key is not a str"
+    if not (isinstance(solution.weight, int) and solution.weight >= 1):
+        return f"the weight {reprlib.repr(solution.weight)}, not a whole number of 1 or more"
+    return None
 
 
 def _as_it_is(declared: Value) -> bool:

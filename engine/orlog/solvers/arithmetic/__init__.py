@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from fractions import Fraction
+from numbers import Real
 
 from orlog.errors import Rejected
 from orlog.prompt import Prompt
@@ -14,10 +15,17 @@ from orlog.solvers.arithmetic.reading import read
 from orlog.solvers.base import Solution, Task
 from orlog.solvers.exact import simplest
 from orlog.solvers.isolated import GaveUp, isolated
-from orlog.solvers.results import asks_yes_or_no, question_of, solves_again, truth_rows
+from orlog.solvers.results import (
+    asks_yes_or_no,
+    check_outputs,
+    question_of,
+    solves_again,
+    truth_rows,
+)
 from orlog.syntax import Node
 
 _MAX_NUDGES = 8
+_TYPES = ("number", "integer", "between", "atom", "string")
 
 
 class Arithmetic:
@@ -27,6 +35,9 @@ class Arithmetic:
     purpose = "a number to calculate: totals, prices, percentages, word problems, equations"
 
     def prompt(self, task: Task) -> Prompt:
+        if not asks_yes_or_no(task):
+            gives = "solver(arithmetic) gives a number"
+            check_outputs(task, gives, _TYPES, lambda label: isinstance(label, Real))
         return prompt_for(replace(task, text=question_of(task)))
 
     def solve(self, source: str, task: Task) -> Solution:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 
-from orlog.errors import SpecError
 from orlog.prompt import Prompt
 from orlog.solvers.arithmetic.quantities import numbers_in
 from orlog.solvers.base import Task
@@ -92,11 +91,6 @@ def prompt_for(task: Task) -> Prompt:
     if asks_yes_or_no(task):
         pattern = expression and f"{expression} (<|<=|>|>=|==|!=) {expression}"
         return Prompt(_COMPARISON, _COMPARISON_EXAMPLES, task.text, 400, pattern)
-    for name, kind in task.outputs.items():
-        if kind in ("date", "boolean", "text") or getattr(kind, "name", "") in ("list", "set"):
-            raise SpecError(
-                f"solver(arithmetic) gives a number, which does not fit {name} : {kind}."
-            )
     if len(task.outputs) == 1:
         examples = _BILL_EXAMPLES if _is_bill(task.text) else _STORY_EXAMPLES
         return Prompt(_EXPRESSION, examples, task.text, 400, expression)

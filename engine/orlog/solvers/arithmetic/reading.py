@@ -49,7 +49,8 @@ def _with_spaced_lists(source: str, given: Collection[Fraction]) -> str:
     for match in _GROUPED.finditer(source):
         first, second, *_ = groups = match[1].split(",")
         numbers = (int("".join(groups[:end])) for end in range(2, len(groups) + 1))
-        is_number = second[0] == "0" or any(number in given for number in numbers)
+        is_price = source.endswith(("$", "€", "£"), 0, match.start())
+        is_number = is_price or second[0] == "0" or any(number in given for number in numbers)
         if is_number and match.start() + len(first) + 1 in cuts:
             raise Rejected(
                 f"{match[1]} could be one number or several. "

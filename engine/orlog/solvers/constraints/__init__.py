@@ -9,7 +9,21 @@ from orlog.prompt import Prompt
 from orlog.solvers.base import Solution, Task
 from orlog.solvers.constraints.prompts import prompt_for
 from orlog.solvers.isolated import isolated
-from orlog.solvers.results import question_of, solves_again
+from orlog.solvers.results import check_outputs, question_of, solves_again
+from orlog.terms import Term
+
+_TYPES = (
+    "number",
+    "integer",
+    "between",
+    "boolean",
+    "atom",
+    "string",
+    "text",
+    "date",
+    "list",
+    "set",
+)
 
 
 class Constraints:
@@ -24,6 +38,8 @@ class Constraints:
     def prompt(self, task: Task) -> Prompt:
         if list(task.args) not in ([], ["any"]):
             raise SpecError("Write solver(constraints) or solver(constraints(any)).")
+        gives = "solver(constraints) gives numbers, names or a list of them"
+        check_outputs(task, gives, _TYPES, lambda label: not isinstance(label, Term | list))
         return prompt_for(replace(task, text=question_of(task)))
 
     def solve(self, source: str, task: Task) -> Solution:

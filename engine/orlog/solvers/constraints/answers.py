@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -10,7 +10,7 @@ from orlog.errors import Rejected
 from orlog.solvers.base import Solution, Task
 from orlog.solvers.constraints.problem import Problem
 from orlog.solvers.constraints.solutions import Column, column, survey
-from orlog.solvers.results import asks_yes_or_no, list_item_type, truth_rows
+from orlog.solvers.results import asks_yes_or_no, labels_of, list_item_type, truth_rows
 from orlog.solvers.smt import Search, number, python_value
 from orlog.terms import Term, Value, plain_text
 
@@ -19,9 +19,13 @@ _STATED = "That only states a result. Write the domains and the constraints that
 
 def answer(source: str, task: Task) -> Solution:
     """Solve `source`, in either form. This runs in a worker."""
-    problem, search, wants_any = Problem(source), Search(task.seconds), bool(task.args)
+    labels = [label for kind in task.outputs.values() for label in labels_of(kind)]
+    problem = Problem(source, [plain_text(label).lower() for label in labels])
+    search, wants_any = Search(task.seconds), bool(task.args)
     if not problem.variables:
         raise Rejected("There are no variables. Declare each with its domain, as in: x in 1..9.")
+    if problem.options:
+        _check_multiple_choice(problem, task)
     search.require(*problem.domains)
     switches = search.switches([rule.condition for rule in problem.rules])
     if not search.possible(*switches):
@@ -59,18 +63,32 @@ def answer(source: str, task: Task) -> Solution:
 
 def _asked(problem: Problem, task: Task) -> list[tuple[str, Any]]:
     """Return what to find: by default `answer`, or the outputs by name, or every variable."""
-    known = {name.lower(): (name, value) for name, value in problem.names.items()}
+    known = {name.lower(): name for name in problem.names}
+
+    def named(names: Iterable[str]) -> list[tuple[str, Any]]:
+        return [(name, problem.on_name(name)) for name in names]
+
     if len(task.outputs) > 1 and all(name.lower() in known for name in task.outputs):
-        return [known[name.lower()] for name in task.outputs]
+        return named(known[name.lower()] for name in task.outputs)
     if problem.asked:
         return problem.asked
     is_list = list_item_type(task) is not None
     for name in ("answer", *(() if is_list else task.outputs)):
         if name.lower() in known:
-            return [known[name.lower()]]
+            return named([known[name.lower()]])
     if len(problem.variables) == 1 or task.args or is_list:
-        return list(problem.variables.items())
+        return named(problem.variables)
     raise Rejected("Say what is asked, as in: find x")
+
+
+def _check_multiple_choice(problem: Problem, task: Task) -> None:
+    """Raise `Rejected` if the options may be rules, which would go unenforced."""
+    wants_label = len(task.outputs) == 1 and not asks_yes_or_no(task) and not list_item_type(task)
+    if problem.asked or len(problem.options) < 2 or not wants_label:
+        raise Rejected(
+            f"{next(iter(problem.options))[:40]}: marks an option, but this is no choice "
+            "between options. Write each constraint with no label."
+        )
 
 
 def _option(problem: Problem, search: Search) -> str:

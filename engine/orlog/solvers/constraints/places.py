@@ -6,8 +6,9 @@ A small model copies such a phrase well, but often gets the direction of `<` wro
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from orlog.errors import Rejected
 
@@ -27,6 +28,9 @@ SCALES = {
 }
 """For each scale, the words that point towards place 1, and those that point away from it."""
 
+_NUMBERED = ("side", "rank", "speed")
+"""The scales on which everyone agrees which end is first. The highest may be first or last."""
+
 ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 
 DIRECTIONS = {
@@ -36,10 +40,52 @@ DIRECTIONS = {
     for word in words.split()
 }
 _FILLERS = ("the", "to", "of", "than", "from", "in", "on", "at")
+_ADJACENT = ("immediately", "directly", "just")
 _PHRASE = re.compile(
     rf"(?:(?P<ordinal>{'|'.join(ORDINALS)}) ?)?(?:(?P<less>less |least )|more |most )?"
     rf"(?P<direction>{'|'.join(DIRECTIONS)})?"
 )
+
+
+class Order:
+    """Variables that each have a different place, and what has been said about its ends."""
+
+    def __init__(self, places: Mapping[str, Any]) -> None:
+        self._places = places
+        self._scale: str | None = None
+        self._is_counted = False
+
+    def condition(self, name: str, words: Sequence[str]) -> Any:
+        """Return the condition that `name` is where `words` say."""
+        place, other = self._places[name], self._places.get(words[-1])
+        adjacent = other is not None and words[0] in _ADJACENT
+        phrase = words if other is None else words[adjacent:-1]
+        if other is not None and tuple(phrase) in (("next", "to"), ("beside",)):
+            return (place == other - 1) | (place == other + 1)
+        said = _read_place(phrase)
+        self.use(said.scale)
+        if other is None:
+            return place == (
+                1 + said.steps if said.towards_first else len(self._places) - said.steps
+            )
+        if said.steps:
+            raise Rejected("Give a place, or a comparison, but not both.")
+        if adjacent:
+            return place == other + (-1 if said.towards_first else 1)
+        return place < other if said.towards_first else place > other
+
+    def use(self, scale: str | None) -> None:
+        """Note that places are told apart on `scale` or, with None, by their numbers."""
+        if scale and self._scale not in (None, scale):
+            raise Rejected(f"One order cannot be by both {self._scale} and {scale}.")
+        self._scale = scale or self._scale
+        self._is_counted |= scale is None
+        if self._is_counted and self._scale and self._scale not in _NUMBERED:
+            ends = " or ".join(words.split()[-1] for words in SCALES[self._scale])
+            raise Rejected(
+                f"An order by {self._scale} can start at either end, so it has no first and no "
+                f"numbers. Give every place in words such as {ends}, or use only < and numbers."
+            )
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +98,7 @@ class Place:
     """How far from the end: 0 for "oldest", 1 for "second oldest"."""
 
 
-def read_place(words: Sequence[str]) -> Place:
+def _read_place(words: Sequence[str]) -> Place:
     """Read a phrase such as "second most expensive" or "to the left of"."""
     phrase = " ".join(word for word in map(str.lower, words) if word not in _FILLERS)
     match = _PHRASE.fullmatch(phrase)

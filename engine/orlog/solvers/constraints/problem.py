@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -11,7 +12,7 @@ import z3
 
 from orlog.errors import Rejected
 from orlog.solvers import exact
-from orlog.solvers.constraints.places import read_place
+from orlog.solvers.constraints.places import Order
 from orlog.solvers.expressions import flattened
 from orlog.solvers.smt import SymbolicEvaluator, number, truth
 from orlog.syntax import Node, parse, written
@@ -19,6 +20,7 @@ from orlog.syntax import Node, parse, written
 MAX_VARIABLES = 500
 
 _ALL_DIFFERENT = ("all_different", "alldifferent", "all_distinct", "distinct")
+_OPTION = re.compile(r"option .*|\(?[A-Za-z]\)? *:")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +43,8 @@ class Rule:
 class Problem(SymbolicEvaluator):
     """The domains, the rules and the question of one input."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, labels: Collection[str] = ()) -> None:
+        """`labels` are the values that the output may have, in lower case."""
         super().__init__()
         self.variables: dict[str, Any] = {}
         self.domains: list[Any] = []
@@ -53,9 +56,11 @@ class Problem(SymbolicEvaluator):
         self.stated: set[str] = set()
         """The names whose value is simply written down."""
         self._codes: dict[str, int] = {}
-        self._orders: dict[str, tuple[str, ...]] = {}
-        self._scales: dict[tuple[str, ...], str] = {}
-        self._source = source
+        self._orders: dict[str, Order] = {}
+        self._bits: set[int] = set()
+        """The Z3 identifiers of the variables that can only be 0 or 1."""
+        self._counted: set[str] = set()
+        self._source, self._labels = source, labels
         tree: Node = parse("constraints", source)
         for self._statement in tree.children:
             try:
@@ -73,7 +78,7 @@ class Problem(SymbolicEvaluator):
         *names, domain = parts
         for name in names:
             if name in self.variables:
-                self._rule(self._within(self.names[name], domain))
+                self._rule(self._within(self.on_name(name), domain))
             elif domain.data == "interval":
                 self._declare_interval(name, *self._constants(domain.children))
             else:
@@ -82,7 +87,8 @@ class Problem(SymbolicEvaluator):
     def on_order(self, *names: str) -> None:
         for name in names:
             self._declare_interval(name, Fraction(1), Fraction(len(names)))
-            self._orders[name] = tuple(map(str, names))
+        places = {str(name): self.names[name] for name in names}
+        self._orders |= dict.fromkeys(places, Order(places))
         self._rule(z3.Distinct(*(self.names[name] for name in names)))
 
     def on_constraint(self, node: Node) -> None:
@@ -118,20 +124,27 @@ class Problem(SymbolicEvaluator):
 
     def on_option(self, label: str, node: Node) -> None:
         name = label.rstrip(": ").split()[-1].strip("()")
+        if not _OPTION.fullmatch(label) and name.lower() not in self._labels:
+            raise Rejected(f"{name[:40]} could label a rule or an option. Write rule: or A: there.")
         if name in self.options:
             raise Rejected(f"There are two options called {name}.")
-        self.options[name] = truth(self.value(node))
+        self.options[name] = self._condition(node)
 
     def on_name(self, name: str) -> Any:
         if _unquoted(name) not in self.names:
             raise Rejected(f"{name[:40]} has no domain. Declare it first, as in: x in 1..9.")
+        if order := self._orders.get(_unquoted(name)):
+            order.use(None)
         return self.names[_unquoted(name)]
 
     def on_equivalence(self, left: Node, right: Node) -> Any:
-        return truth(self.value(left)) == truth(self.value(right))
+        return self._condition(left) == self._condition(right)
+
+    def on_exclusion(self, left: Node, right: Node) -> Any:
+        return self._condition(left) != self._condition(right)
 
     def on_implication(self, given: Node, then: Node) -> Any:
-        return z3.Implies(truth(self.value(given)), truth(self.value(then)))
+        return z3.Implies(self._condition(given), self._condition(then))
 
     def on_member(self, item: Node, domain: Node) -> Any:
         return self.connect("and", [self._within(self.value(item), domain), *self.defined()])
@@ -142,33 +155,30 @@ class Problem(SymbolicEvaluator):
     def on_placed(self, item: Node, *words: str) -> Any:
         if words[0] == "not" and len(words) > 1:
             return self.connect("not", [self.on_placed(item, *words[1:])])
-        place = number(self.value(item))
-        order = self._orders.get(item.children[0]) if item.data == "name" else None
-        if order is None:
+        if item.data != "name" or (name := str(item.children[0])) not in self._orders:
             raise Rejected("Only a variable of an order has a place. Write: order a, b, c.")
-        other = self.names[words[-1]] if words[-1] in order else None
-        if other is not None and words[:-1] in (("next", "to"), ("beside",)):
-            return z3.Abs(place - other) == 1
-        said = read_place(words if other is None else words[:-1])
-        if said.scale and self._scales.setdefault(order, said.scale) != said.scale:
-            raise Rejected(f"One order cannot be by both {self._scales[order]} and {said.scale}.")
-        if other is None:
-            return place == (1 + said.steps if said.towards_first else len(order) - said.steps)
-        if said.steps:
-            raise Rejected("Give a place, or a comparison, but not both.")
-        return place < other if said.towards_first else place > other
+        return self._orders[name].condition(name, words)
 
     def on_call(self, name: str, *arguments: Node) -> Any:
         if name.lower() in _ALL_DIFFERENT:
             return z3.Distinct(*_alike(self.on_items(*arguments)))
         if name.lower() != "count":
             return super().on_call(name, *arguments)
-        items = [self.value(argument) for argument in arguments]
-        if len(items) == 1 and self._is_literal(arguments[0]) and isinstance(items[0], Choice):
-            items.insert(0, [v for v in self.variables.values() if isinstance(v, Choice)])
-        if len(items) > 1 and not (z3.is_bool(items[-1]) or isinstance(items[-1], bool | list)):
-            items = [self.operate("==", item, items[-1]) for item in flattened(items[:-1])]
-        return self.fold("+", [truth(item) for item in flattened(items)])
+        *items, last = map(self.value, arguments)
+        if any(map(self._is_literal, arguments[:-1])):
+            raise Rejected("Count one value among variables, as in: count([x, y], red).")
+        if not items and self._is_literal(arguments[0]) and isinstance(last, Choice):
+            items = [[value for value in self.variables.values() if isinstance(value, Choice)]]
+            self._counted.update(last.names)
+        is_value = self._is_literal(arguments[-1]) or (
+            len(items) == 1 and isinstance(items[0], list) and not isinstance(last, list)
+        )
+        if is_value and items and not z3.is_bool(last):
+            return self.fold("+", [self.operate("==", item, last) for item in flattened(items)])
+        return self.fold("+", [truth(self._holds(item)) for item in flattened([*items, last])])
+
+    def connect(self, connective: str, conditions: Sequence[Any]) -> Any:
+        return super().connect(connective, [self._holds(each) for each in conditions])
 
     def operate(self, operation: str, *operands: Any) -> Any:
         if not any(isinstance(operand, Choice) for operand in operands):
@@ -186,8 +196,20 @@ class Problem(SymbolicEvaluator):
             raise Rejected("Named values are ordered only within one domain.")
         return exact.PLAIN[operation](*(self.rank(operand, longer) for operand in operands))
 
+    def _condition(self, node: Node) -> Any:
+        return truth(self._holds(self.value(node)))
+
+    def _holds(self, value: Any) -> Any:
+        """Return a variable over 0..1 or {true, false} as a condition, and all else as it is."""
+        if isinstance(value, Choice) and {*map(str.lower, value.names)} <= {"true", "false"}:
+            trues = [self._codes[name] for name in value.names if name.lower() == "true"]
+            return z3.Or([value.term == code for code in trues])
+        return value == 1 if z3.is_arith(value) and value.get_id() in self._bits else value
+
     def _within(self, value: Any, domain: Node) -> Any:
         members = self.on_items(*domain.children)
+        if domain.data == "choices" and self._source[domain.meta.start_pos] == "[":
+            _check_not_interval(members)
         if domain.data == "choices":
             return self.connect("or", [self.operate("==", value, member) for member in members])
         if len(members) != 2:
@@ -200,11 +222,15 @@ class Problem(SymbolicEvaluator):
             raise Rejected("An interval runs from a whole number up to a whole number.")
         variable = z3.FreshInt()
         self._declare(name, variable, z3.And(variable >= int(low), variable <= int(high)))
+        if low >= 0 and high <= 1:
+            self._bits.add(variable.get_id())
         if low == high:
             self.stated.add(name)
 
     def _declare_choices(self, name: str, domain: Node) -> None:
         members = [_unquoted(member) for member in _names_in(domain)]
+        if late := self._counted.intersection(members):
+            raise Rejected(f"Declare every variable before count({min(late)}).")
         if members and all(m in self._codes or m not in self.names for m in members):
             for member in members:
                 code = self._codes.setdefault(member, len(self._codes))
@@ -212,6 +238,8 @@ class Problem(SymbolicEvaluator):
             variable: Any = Choice(z3.FreshInt(), tuple(dict.fromkeys(members)))
         elif all(value.denominator == 1 for value in self._constants(domain.children)):
             variable = z3.FreshInt()
+            if set(self._constants(domain.children)) <= {0, 1}:
+                self._bits.add(variable.get_id())
         else:
             variable = z3.FreshReal()
         self._declare(name, variable, self._within(variable, domain))
@@ -250,6 +278,14 @@ class Problem(SymbolicEvaluator):
         above = self._source[:start].rstrip().rpartition("\n")[2].strip()
         comment = next((f"  {line}" for line in (beside, above) if line.startswith("#")), "")
         return written(self._statement, self._source) + comment
+
+
+def _check_not_interval(members: Sequence[Any]) -> None:
+    """Raise `Rejected` if what stands in square brackets could be the ends of an interval."""
+    if len(members) == 2 and not any(isinstance(member, Choice) for member in members):
+        low, high = members
+        if not all(isinstance(end, Fraction) for end in members) or high - low > 1:
+            raise Rejected("[1, 9] could be an interval or two values. Write 1..9 or {1, 9}.")
 
 
 def _unquoted(name: str) -> str:

@@ -9,8 +9,16 @@ from orlog.prompt import Prompt
 from orlog.solvers.base import Solution, Task
 from orlog.solvers.isolated import isolated
 from orlog.solvers.logic.prompts import prompt_for
-from orlog.solvers.results import asks_yes_or_no, question_of, solves_again, truth_rows
+from orlog.solvers.results import (
+    asks_yes_or_no,
+    check_outputs,
+    question_of,
+    solves_again,
+    truth_rows,
+)
 
+_VERDICTS = ("entailed", "refuted", "open")
+_TYPES = ("boolean", "atom", "string", "text")
 _PROOF_WEIGHT = 3
 """A slip in translation usually loses a proof and seldom makes one, so a proof counts for more."""
 
@@ -29,6 +37,8 @@ class Logic:
                 "solver(logic) has one result, which is entailed, refuted or open, "
                 f"but the outputs are {', '.join(task.outputs)}."
             )
+        gives = "solver(logic) gives entailed, refuted or open"
+        check_outputs(task, gives, _TYPES, lambda label: str(label).lower() in _VERDICTS)
         return prompt_for(replace(task, text=question_of(task)))
 
     def solve(self, source: str, task: Task) -> Solution:

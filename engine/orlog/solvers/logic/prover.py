@@ -12,6 +12,7 @@ from orlog.solvers.logic.letters import closed
 from orlog.solvers.smt import Search
 from orlog.syntax import MAX_DEPTH, Node, parse, written
 
+_YEAR = re.compile("(1[89]|2[01])[0-9]{2}")
 _HEADED_DASH = re.compile(r"^conclusion *: *\r?\n\s*- ", re.I | re.M)
 
 
@@ -55,9 +56,12 @@ def judge(source: str, seconds: float) -> tuple[str, str]:
 
 
 def _check_notation(tree: Node, texts: list[str], source: str) -> None:
-    """Raise `Rejected` if a dash or a percentage can be read in two ways."""
+    """Raise `Rejected` if a dash, a percentage or a year can be read in two ways."""
     if all(text.startswith("- ") for text in texts[:-1]) or _HEADED_DASH.search(source):
         raise Rejected("A dash can be a bullet or a negation. Use no bullets, and negate as -P(a).")
-    percentages = [node.children[0].endswith("%") for node in tree.find_data("number")]
+    numbers = [node.children[0] for node in tree.find_data("number")]
+    if any(tree.find_data("date")) and any(map(_YEAR.fullmatch, numbers)):
+        raise Rejected("Beside a date, a year is unclear. Write a whole date, as in 2024-01-01.")
+    percentages = [number.endswith("%") for number in numbers]
     if any(percentages) and (not all(percentages) or any(tree.find_data("term"))):
         raise Rejected("Among other numbers or in a sum, 5% is unclear. Write plain numbers.")
