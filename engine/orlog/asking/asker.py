@@ -10,7 +10,13 @@ from typing import Any, TypeAlias
 from orlog.asking.ballots import decide
 from orlog.asking.bridges.base import Bridge
 from orlog.asking.bridges.direct import Judgement, Values
-from orlog.asking.bridges.meta import choice_question, emulation_question, input_question
+from orlog.asking.bridges.meta import (
+    Choice,
+    choice_question,
+    emulation_question,
+    input_question,
+    is_choice,
+)
 from orlog.asking.bridges.solved import Solved
 from orlog.asking.pipeline import Case, Guard, Need, Row, Verdict
 from orlog.errors import SpecError
@@ -86,6 +92,8 @@ class Asker:
             return Solved(
                 oracle, self.solver(solver.name), solver.args, self._spec, self._seconds_left
             )
+        if is_choice(oracle):
+            return Choice(oracle)
         return Values(oracle) if oracle.types else Judgement(oracle)
 
     def steps(

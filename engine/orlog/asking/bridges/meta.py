@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from orlog.asking.bridges.direct import Values
 from orlog.errors import SpecError
 from orlog.questions.question import Oracle, Question
 from orlog.terms import String, Term, Value, plain_text
@@ -12,6 +13,7 @@ from orlog.wording import worded
 
 JUDGEMENT = "reading"
 
+_MENU = "Name the method for each task."
 _CHOICE_EXAMPLES = (
     ("Review is polite", JUDGEMENT),
     ("Price is what the order in Note costs after the discount", "arithmetic"),
@@ -27,12 +29,27 @@ _CHOICE_EXAMPLES = (
 )
 
 
+class Choice(Values):
+    """The bridge for `auto`'s choice. Its first example lists the methods, so no question does."""
+
+    def _ask(self, inputs: Mapping[str, Value], index: int) -> str:
+        return worded(self.oracle.text, inputs, self.kinds)
+
+
+def is_choice(oracle: Oracle) -> bool:
+    """Tell whether `choice_question` made `oracle`, which may have come back from the ledger."""
+    match oracle.settings.examples:
+        case [Term("-", (str(menu), _)), *_]:
+            return menu.startswith(_MENU)
+    return False
+
+
 def choice_question(oracle: Oracle, solvers: Sequence[tuple[str, str]]) -> Question:
     """Ask which of `solvers`, each a name and a purpose, fits every question to `oracle`."""
     menu = [(JUDGEMENT, "knowledge, opinion or reading, with nothing to work out"), *solvers]
     purposes = "".join(f"\n- {name}: {purpose}" for name, purpose in menu)
     # The menu is the first example, so that every choice shares one cached prefix.
-    examples = [(f"Name the method for each task.{purposes}", "ok")]
+    examples = [(f"{_MENU}{purposes}", "ok")]
     examples += [(f'"{task}"', name) for task, name in _CHOICE_EXAMPLES]
     return _question(
         oracle,
