@@ -90,6 +90,14 @@ def read():
         ("atom", "none", False),
         ("string", "use `x` here.", String("use `x` here.")),
         ("text", "Here:\n```python\ndef f():\n    return '`'\n```", "def f():\n    return '`'"),
+        *(
+            ("text", whole, whole)
+            for whole in (
+                "First run this:\n```\nls\n```\nThen reboot.",
+                "```\nx = 1\n```\n```\ny = 2\n```",
+                'def f():\n    """\n    ```\n    f() + f() + f() + f() + f()\n    ```\n    """',
+            )
+        ),
         ("optional(integer)", "null", "none"),
         ("list(integer)", "[3, 1, 3]", [3, 1, 3]),
         ("list(integer)", "[3, 1", DISCARDED),

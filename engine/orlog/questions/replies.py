@@ -15,16 +15,39 @@ _WRAPPERS = ("**", "```", "`", "*", '"', "'")
 
 def payload(reply: str) -> str:
     """Return a reply without its thinking, and the inside of its code fence if it has one."""
+    text = _without_thinking(reply)
+    return _filled(fences[0][2] if (fences := _fences(text)) else text)
+
+
+def prose(reply: str, *, guarded: bool) -> str:
+    """Return a reply that may be prose or code. Prose keeps the code blocks that it holds.
+
+    A block is the answer if a guard will judge it, or if it is alone and most of the reply.
+    """
+    text = _without_thinking(reply)
+    # An indented block is part of something else, such as a docstring.
+    fences = [each for each in _fences(text) if each[0].startswith("`")]
+    if fences and (guarded or (len(fences) == 1 and 2 * len(fences[0][0]) > len(text))):
+        text = fences[0][2]
+    return _filled(text)
+
+
+def _without_thinking(reply: str) -> str:
     text = reply.strip()
     # Some chat templates put the opening tag in the prompt.
     if text.startswith("<think>") or "\n</think>" in text:
         _, closed, text = text.partition("</think>")
         if not closed:
             raise Rejected("The reply ended while thinking.")
-        text = text.strip()
-    if 2 <= text.count("```") <= 200 and (fence := _FENCE.search(text)):
-        text = fence[2].strip("\r\n")
-    if not text:
+    return text.strip()
+
+
+def _fences(text: str) -> list[re.Match[str]]:
+    return list(_FENCE.finditer(text)) if 2 <= text.count("```") <= 200 else []
+
+
+def _filled(text: str) -> str:
+    if not (text := text.strip("\r\n")):
         raise Rejected("The reply was empty.")
     return text
 

@@ -14,7 +14,7 @@ from orlog.grades import ASSUMED
 from orlog.prompt import Prompt
 from orlog.questions.kinds import NONE, Kind, list_of, says_none
 from orlog.questions.question import Oracle, Question
-from orlog.questions.replies import json_value, payload, prolog_value
+from orlog.questions.replies import json_value, payload, prolog_value, prose
 from orlog.questions.scalars import read_truth
 from orlog.terms import Value, plain_text
 from orlog.wording import block, worded
@@ -134,6 +134,7 @@ class Values(Direct):
         super().__init__(oracle)
         self.votable = all(kind.votable for kind in self.kinds.values())
         self.only = next(iter(self.kinds.values())) if len(self.kinds) == 1 else None
+        self._is_prose = not self.many and list(oracle.types.values()) in (["text"], ["string"])
         self.room = sum(kind.max_tokens + 8 for kind in self.kinds.values()) * min(
             self.many or 1, 20
         )
@@ -185,7 +186,8 @@ class Values(Direct):
         return f"[{plain_text(value)}]" if self.many else plain_text(value)
 
     def _read(self, reply: str) -> Candidate:
-        text = payload(reply)
+        guarded = self.oracle.guard != "none"
+        text = prose(reply, guarded=guarded) if self._is_prose else payload(reply)
         data = self._unwrapped(text)
         if self.many:
             return self._list(data)
@@ -199,13 +201,12 @@ class Values(Direct):
         if not self.only:
             return data
         (name,) = self.kinds
-        prose = self.oracle.types[name] in ("text", "string") and not self.many
         fields = _fields(data) if isinstance(data, dict) else {}
-        if name.casefold() in fields and not (prose and len(fields) > 1):
+        if name.casefold() in fields and not (self._is_prose and len(fields) > 1):
             return fields[name.casefold()]
         if ("''" in text[1:-1] or "\\" in text) and _QUOTED_ATOM.fullmatch(text):
             return prolog_value(text)
-        if prose:
+        if self._is_prose:
             return data if isinstance(data, str) else text
         return re.sub(rf"^{name} *[:=] *", "", data, flags=re.I) if isinstance(data, str) else data
 
