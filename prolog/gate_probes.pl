@@ -146,7 +146,8 @@ watched(Texts, Anonymous, M, Goal, Watched) :-
     ;   Watched = Goal
     ).
 
-marked(Goal, Flag, Bits, ( Goal *-> orlog_gate_probes:mark(Flag, Bits) ; orlog_gate_probes:mark(Flag, 2), fail )).
+marked(Goal, Flag, Bits, Marked) :-
+    Marked = ( Goal *-> orlog_gate_probes:mark(Flag, Bits) ; orlog_gate_probes:mark(Flag, 2), fail ).
 
 flag_name(Text, Flag) :-
     atom_concat('orlog_probe ', Text, Flag).

@@ -173,6 +173,10 @@ def test_giving_an_oracle_the_wrong_sort_of_value_is_refuted_without_asking(gate
     spec = """fits(Item, Size) :- @("'Item' fits size 'Size'"). ok(I, S) :- fits(I, S)."""
     swapped = gate(start(spec, asked=["ok(hat, 3)"]), spec.replace("- fits(I, S)", "- fits(S, I)"))
     assert swapped.verdict == "refuted" and "a number for 'Item'" in swapped.reason
+    # An answer that an example says is wrong is not held against the child.
+    spec += " :- example(ok(hat, 3), false)."
+    wrong = gate(start(spec, asked=["ok(hat, 3)"]), spec.replace("- fits(I, S)", "- fits(S, I)"))
+    assert wrong.refines is None
     parent = start(TOTAL, lambda request: "7", ["ok(r1)"])
     unbound = gate(parent, TOTAL.replace("- total(R, A)", "- total(_, A), R = R"))
     assert unbound.verdict == "refuted" and "no value for 'R'" in unbound.reason

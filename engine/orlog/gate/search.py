@@ -168,7 +168,8 @@ class Search:
         reason = _STUCK[new.ending]
         if new.ending is Ending.UNASKED and pair.decided:
             by_rules = not (old.settled or old.unasked or old.assumed)
-            misfit = None if tally.tolerance else pair.misfit()
+            firm = not tally.tolerance and self._discredited.isdisjoint(old.settled)
+            misfit = pair.misfit() if firm else None
             if tally.doubts and not by_rules and not misfit:
                 return
             if not (found := self.supposer.departure(pair)):
