@@ -15,7 +15,7 @@ from orlog.gate.evidence import Finding, Pair
 from orlog.gate.goals import Example
 from orlog.gate.shapes import key_of, lettered, variables
 from orlog.gate.standins import StandIns
-from orlog.gate.trial import Ending, Outcome
+from orlog.gate.trial import NO_VALUE, Ending, Outcome
 from orlog.gate.worlds import World
 from orlog.running.rulings import read_claim, rule
 from orlog.terms import Value, prolog_text
@@ -81,8 +81,9 @@ class Supposer:
         if not self._differs(supposed, world):
             return None
         old, new = supposed.parent, supposed.child
-        # Asked to make up an unbound argument, two questions give two values. Each is judged alone.
-        made_up = old.invented and new.invented and old.invented != new.invented
+        # A value that a model makes up for an unbound input is judged as a goal of its own.
+        unlike = old.invented != new.invented or any(sort == NO_VALUE for *_, sort in old.given)
+        made_up = old.invented and new.invented and unlike
         if made_up and new.closed and variables(old.goal) and supposed.instances():
             each = (self.bench.run(goal, world=world) for goal in supposed.instances()[:_INSTANCES])
             return next((found for found in each if self._differs(found, world)), None)

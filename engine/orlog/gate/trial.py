@@ -31,6 +31,7 @@ from orlog.wire import Wire, decode, encode
 from orlog.worker.process import Message
 
 MOST_ANSWERS = 100
+NO_VALUE = "no value"
 QUICK, PATIENT = 200_000, 10_000_000
 """The inferences allowed for a goal at first, and when its answer turns out to matter."""
 
@@ -221,7 +222,7 @@ def _given(question: Question) -> Iterator[tuple[str, str, str]]:
     # Beside an output with a type, a variable without one is meant to be given.
     untyped = [name for name, declared in oracle.types.items() if declared == "any"]
     if len(untyped) < len(oracle.types):
-        yield from ((oracle.text, name, "no value") for name in untyped)
+        yield from ((oracle.text, name, NO_VALUE) for name in untyped)
 
 
 class Side:
