@@ -15,6 +15,7 @@ is checked just before it is called, and ends the trial.
 :- use_module(load).
 :- use_module(messages).
 :- use_module(reach).
+:- use_module(rollback).
 :- use_module(store).
 :- use_module(traits).
 :- use_module(wire).
@@ -198,11 +199,7 @@ own_ball(Ball, Own) :-
 
 undone(Goal) :-
     findall(Global, global(Global), Globals),
-    call_cleanup(snapshot(Goal),
-                 ( forall(global(Now), unset(Now)), maplist(call, Globals), abolish_all_tables )).
-
-unset(nb_setval(Key, _)) :- nb_delete(Key).
-unset(set_flag(Key, _)) :- set_flag(Key, 0).
+    call_cleanup(snapshot(Goal), restore_globals(Globals)).
 
 report_changes :-
     transaction_updates(Updates),

@@ -208,7 +208,7 @@ def _check_failures(oracles: Oracles, claims: Sequence[Claim]) -> list[tuple[Cla
     if not claims:
         return []
     spec = oracles.session.spec
-    spec.call(["extend", "gate_audit"])
+    spec.call(["extend", "audit"])
     guards = spec.call(["checks", [encode(_fact(claim)) for claim in claims]])
     statuses = spec.call(["recheck", [["guard", each] for each in guards]], oracles.handle)
     found = zip(claims, statuses, strict=True)
@@ -226,7 +226,7 @@ def _fact(claim: Claim) -> Term:
 
 def _empty_predicates(oracles: Oracles) -> list[str]:
     spec = oracles.session.spec
-    spec.call(["extend", "gate_audit"])
+    spec.call(["extend", "audit"])
     undefined = [f"{name}/{arity}" for name, arity, *_ in spec.call(["undefined"])]
     return sorted({*undefined, *spec.call(["empty"])})
 

@@ -1,4 +1,4 @@
-:- module(orlog_gate_audit, []).
+:- module(orlog_audit, []).
 
 /** <module> The requests of `orlog audit`
 
