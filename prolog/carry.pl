@@ -1,5 +1,7 @@
 :- module(orlog_carry,
-          [watch_changes/1, carry/2, carried_support/4, global/1, changed_global/2]).
+          [ watch_changes/1, globals_before/1, carry/2, carried_support/4, global/1,
+            changed_global/2
+          ]).
 
 /** <module> What one query leaves to the next
 
@@ -33,6 +35,13 @@ watch_changes(Traits) :-
         notify([watching])
     ;   true
     ).
+
+%!  globals_before(-Globals) is semidet.
+%
+%   Globals are as watch_changes/1 last found them.
+
+globals_before(Globals) :-
+    nb_current(orlog_before, _-Globals).
 
 module_generation(M, Generation) :-
     module_property(M, class(user)),

@@ -1,6 +1,6 @@
 :- module(orlog_constraints,
           [ prepare_constraints/0, constrained/1, constrained_claim/2, known_answer/4,
-            stated_violation/2, refuted/3, disputed/2, settle/3
+            among_settled/1, stated_violation/2, refuted/3, disputed/2, settle/3
           ]).
 
 /** <module> Constraints over stated and settled answers
@@ -141,6 +141,18 @@ known_answer(Question, Context, S0, S) :-
     ->  use(Id, _),
         fail
     ;   unknown(0, Context)
+    ).
+
+%!  among_settled(+Question) is semidet.
+%
+%   In a constraint, Question looks for settled answers, and is not one for its guard to judge.
+
+among_settled(Question) :-
+    Question = question(_, Text, Inputs, Typed, _, _, _),
+    (   ground(Inputs)
+    ->  question_claim(Question, Claim),
+        \+ \+ ( maplist(as_wanted, Typed), visible(Claim, Text, true, _) )
+    ;   true
     ).
 
 % A join on an output then finds its claims by index. 2.5 and 5r2 are matched later.

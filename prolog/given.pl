@@ -24,7 +24,8 @@ verify_given(M:Question, Context, S0, S) :-
     question_guard(M:Question, Guard, Where),
     solve_goal(once(Guard), Where, Context, S0, S1),
     question_claim(Question, Claim),
-    (   constrained_claim(Claim, Text)
+    (   \+ run_mode(known),
+        constrained_claim(Claim, Text)
     ->  consistent(Claim, Text, Context)
     ;   true
     ),

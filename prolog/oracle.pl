@@ -29,12 +29,13 @@ oracle_answer(M:Oracle, Stated, Context, Outputs, Values, S0, S) :-
     maplist(output_value, Typed, Outputs, Values),
     (   site_ruling(Question, Outputs-Values, Ruling)
     ->  ruled_answer(Ruling, Question, Context, S0, S)
-    ;   run_mode(known)
-    ->  known_answer(Question, Context, S0, S)
     ;   Verifiers \== [],
-        ground(Outputs)
+        ground(Outputs),
+        \+ ( run_mode(known), among_settled(Question) )
     ->  Values = Outputs,
         verify_given(M:Question, Context, S0, S)
+    ;   run_mode(known)
+    ->  known_answer(Question, Context, S0, S)
     ;   ask(M:Question, Outputs-Values, Stated, Context, S0, S)
     ).
 

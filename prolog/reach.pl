@@ -19,7 +19,7 @@ reenter/1 in solve.pl.
 %
 %   The tagged form of the clauses run so far, which holds until analyse/0.
 
-:- dynamic tagged/4, known_traits/4, calls/2, reads/2, escaped/0.
+:- dynamic tagged/4, known_traits/4, calls/2, reads/2, known_reads/2, escaped/0.
 
 %!  analyse is det.
 %
@@ -27,7 +27,8 @@ reenter/1 in solve.pl.
 
 analyse :-
     forget_callees,
-    maplist(retractall, [tagged(_,_,_,_), known_traits(_,_,_,_), calls(_,_), reads(_,_)]),
+    maplist(retractall, [ tagged(_,_,_,_), known_traits(_,_,_,_), calls(_,_), reads(_,_),
+                          known_reads(_,_) ]),
     findall(P-Item, distinct(P-Item, predicate_item(P, Item)), Items),
     forall(member(P-calls(Q), Items), assertz(calls(P, Q))),
     forall(member(P-reads(State), Items), assertz(reads(P, State))),
@@ -139,9 +140,14 @@ goal_reads(M:Goal, State) :-
     goal_item(Goal, M, reads(State)).
 goal_reads(M:Goal, State) :-
     findall(P, goal_item(Goal, M, calls(P)), Called),
-    reaches(Called, Below),
-    ( member(P, Called) ; member(P, Below) ),
-    ( P = _:State ; reads(P, State) ).
+    member(P, Called),
+    (   known_reads(P, States)
+    ->  true
+    ;   reaches([P], Below),
+        findall(Each, ( member(Q, [P|Below]), ( Q = _:Each ; reads(Q, Each) ) ), States),
+        assertz(known_reads(P, States))
+    ),
+    member(State, States).
 
 %!  goal_traits(@Goal, +Module, -Traits) is det.
 %

@@ -1,4 +1,4 @@
-:- module(orlog_rollback, [restartable/1, restore_globals/1, lasting/2, redo_changes/1]).
+:- module(orlog_rollback, [restartable/1, rewind/0, restore_globals/1, lasting/2, redo_changes/1]).
 
 /** <module> Undoing a query's changes, so that it can start again
 
@@ -14,11 +14,17 @@ database, which no transaction touches, and is made again when its result is reu
 
 %!  restartable(:Goal) is semidet.
 %
-%   Like once/1. An exception puts back the facts and the global variables.
+%   Like once/1. An exception puts back the facts, and drops what was tabled from them.
 
 restartable(Goal) :-
-    findall(Global, global(Global), Globals),
-    catch(transaction(Goal), Ball, ( restore_globals(Globals), throw(Ball) )).
+    catch(transaction(Goal), Ball, ( abolish_all_tables, throw(Ball) )).
+
+%!  rewind is det.
+%
+%   Put back the global variables too, because the query is about to start again.
+
+rewind :-
+    forall(globals_before(Globals), restore_globals(Globals)).
 
 %!  restore_globals(+Globals) is det.
 %
@@ -39,14 +45,15 @@ unset(set_flag(Key, _)) :- set_flag(Key, 0).
 lasting(Key, Goal) :-
     (   current_transaction(_)
     ->  findall(Global, global(Global), Before),
-        transaction(( Goal, findall(Change, change(Before, Change), Changes) )),
+        transaction(( catch(Goal, Ball, true), findall(Change, change(Before, Change), Changes) )),
         variant_sha1(Key, Hash),
         forall(recorded(Hash, _, Ref), erase(Ref)),
         (   Changes == []
         ->  true
         ;   recordz(Hash, Changes),
             assertz(in_effect(Hash))
-        )
+        ),
+        ( var(Ball) -> true ; throw(Ball) )
     ;   call(Goal)
     ).
 

@@ -15,6 +15,7 @@ Each is a list that starts with its name, and is answered by one clause of serve
 :- use_module(prelude, []).
 :- use_module(query).
 :- use_module(reach).
+:- use_module(rollback).
 :- use_module(scout).
 :- use_module(store).
 :- use_module(traits).
@@ -78,6 +79,8 @@ serve(query, [Text, Bindings, Limit, Manner, Scouting], Ending) :-
     run_query(Text, Bindings, Limit, Manner, Ending).
 serve(carry, [Grade, Basis], []) :-
     carry(Grade, Basis).
+serve(rewind, [], []) :-
+    rewind.
 serve(scout, [Text, Rows], []) :-
     scout_rows(Text, Rows).
 serve(read, [Text, Bindings], [Wire, Keys, Kind]) :-

@@ -23,7 +23,8 @@ until then, and are tried oldest first, completing again after each.
     stale/2,        % Table, Id
     waiting/4,      % Table, Id, Goal, Fallback
     tried/2,        % Id, Fallback
-    finished/5.     % Hash, Nest, Event, OpenEvent, Answers
+    finished/5,     % Hash, Nest, Event, OpenEvent, Answers
+    reused/2.       % Nest, Event
 
 %!  solve_tabled(+Goal, +Traits, +Context, +S0, -S) is nondet.
 %
@@ -66,14 +67,15 @@ remembered(Goal, Context, Answers) :-
     ;   flag(orlog_table, Nest, Nest + 1),
         ( nb_current(orlog_nest, Outer) -> true ; Outer = none ),
         b_setval(orlog_nest, Mode-Nest),
-        call_cleanup(completed(Goal, Context, Answers), retractall(finished(_, Nest, _, _, _))),
+        call_cleanup(completed(Goal, Context, Answers),
+                     maplist(retractall, [finished(_, Nest, _, _, _), reused(Nest, _)])),
         b_setval(orlog_nest, Outer)
     ).
 
 nested(Nest, Goal, Context, Answers) :-
     variant_sha1(Nest-Goal, Hash),
     (   finished(Hash, _, Since, Open, Answers)
-    ->  ( Since == none -> true ; note_ambient(Since) ),
+    ->  note_reuse(Nest, Since),
         ( Open == none -> true ; note_unknown(Open) )
     ;   unknowns(Unknowns),
         last_event(Before),
@@ -81,6 +83,21 @@ nested(Nest, Goal, Context, Answers) :-
         ( last_event(Before) -> Since = none ; Since = Before ),
         ( unknown_since(Unknowns) -> last_unknown(Open) ; Open = none ),
         assertz(finished(Hash, Nest, Since, Open, Answers))
+    ).
+
+% A reused table's events do not happen again, so the nest's later answers all rest on them.
+note_reuse(Nest, Since) :-
+    (   ( Since == none ; reused(Nest, Earlier), Earlier =< Since )
+    ->  true
+    ;   retractall(reused(Nest, _)),
+        assertz(reused(Nest, Since))
+    ).
+
+with_reused(S0, S) :-
+    b_getval(orlog_nest, _-Nest),
+    (   reused(Nest, Since)
+    ->  add_since(Since, S0, S)
+    ;   S = S0
     ).
 
 completed(M:Goal, Context, Answers) :-
@@ -194,7 +211,8 @@ add_answer(Table, Id, Goal, S) :-
         once(retract(answers(Id, Count0))),
         Count is Count0 + 1,
         assertz(answers(Id, Count)),
-        brief_support(S, Support),
+        with_reused(S, Whole),
+        brief_support(Whole, Support),
         assertz(answer(Id, Count, Goal, Support)),
         forall(( consumer(Id, Consumer), \+ stale(Table, Consumer) ),
                assertz(stale(Table, Consumer)))

@@ -110,5 +110,5 @@ def test_a_reused_table_passes_on_what_its_failure_rests_on(load):
         outer(first) :- inner.
         outer(second) :- \\+ inner.
     """
-    (answer,) = load(spec, lambda _: "no").query("outer(X)").answers
-    assert (answer["X"], answer.grade) == ("second", "assumed")
+    result = load(spec, lambda _: "no").query("outer(X) ; X = apart")
+    assert [(a["X"], a.grade) for a in result] == [("second", "assumed"), ("apart", "derived")]

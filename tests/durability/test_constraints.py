@@ -256,3 +256,11 @@ def test_a_constraint_sees_an_emulated_answer_from_an_earlier_engine(start):
               false :- late(a), late(b)."""
     assert start(spec, "yes").query("late(a)")
     assert start(spec, "yes").query("late(b)").status == "unknown"
+
+
+@pytest.mark.parametrize("test", ["factor(N, 2)", r"\+ factor(N, 7)"])
+def test_a_constraint_runs_the_guard_of_a_verify_oracle_that_it_gives_every_value(load, test):
+    spec = f"""odd(N) :- @("'N' is odd").  false :- odd(N), {test}.
+        factor(N, F) :- @("'F' divides 'N'", [F : integer, verify(N mod F =:= 0)])."""
+    engine = load(spec, lambda _: "yes")
+    assert [engine.query("odd(N)", N=n).status for n in (10, 21)] == ["false", "true"]

@@ -208,3 +208,16 @@ def test_a_corrected_guard_gets_its_retries_and_an_unchanged_one_no_more(start):
     assert [start(spec % "bad", obedient).query("n(N)").usage.calls for _ in "ab"] == [14, 0]
     result = start(spec % "bigger", obedient).query("n(N)")
     assert (result.status, result.usage.calls) == ("true", 1)
+
+
+def test_with_no_restart_a_caught_error_and_a_spent_budget_undo_no_counter_or_action(start):
+    engine = start(SPEC, model)
+    assert engine.query("catch(action(k, (assertz(picked(1)), throw(x)), []), x, true), picked(1)")
+    engine.query("flag(count, _, 5), pick(a, _)", max_calls=1)
+    assert engine.query("get_flag(count, 5)")
+
+
+def test_a_reason_that_varies_from_run_to_run_does_not_lift_the_cap(start):
+    spec = """n(N) :- @("'N' is a number", [N : integer, verify(late(N)), max_samples(3)]).
+              late(N) :- get_time(T), reject(late(N, T))."""
+    assert [start(spec, "1").query("n(N)").usage.calls for _ in "ab"] == [3, 0]

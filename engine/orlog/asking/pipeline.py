@@ -6,6 +6,7 @@ stored samples gives the same verdict again, or asks for just the samples that a
 
 from __future__ import annotations
 
+import re
 from collections import deque
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -26,6 +27,10 @@ Row: TypeAlias = Sequence[Value]
 _MAX_REASON = 1_500
 _MAX_REASONS = 3
 _STALL = 3
+_MOST_CAPS = 3
+"""However often its guard changes, a question gets at most this many times its cap."""
+_FIGURES = re.compile(r"\b(?=\w*\d)\w+")
+"""Times and addresses, which make one reason read differently from run to run."""
 
 
 @dataclass(slots=True)
@@ -131,7 +136,7 @@ class Ballot:
                         case.bridge.read(reply.text, case.question), reply
                     )
                 except Rejected as rejection:
-                    end += self._misled(index, chain)
+                    end = min(end + self._misled(index, chain), case.start + _MOST_CAPS * case.cap)
                     self._reject(str(rejection), chain)
                     continue
                 if verdict:
@@ -146,7 +151,9 @@ class Ballot:
     def _misled(self, index: int, chain: Sequence[str]) -> bool:
         """Tell whether a stored retry heard another guard's reason. It does not use up the cap."""
         heard = self.case.heard.get(index)
-        return bool(self.case.guarded and heard and chain and heard[-1] != well_formed(chain[-1]))
+        if not (self.case.guarded and heard and chain):
+            return False
+        return _FIGURES.sub("", heard[-1]) != _FIGURES.sub("", well_formed(chain[-1]))
 
     def _reject(self, reason: str, chain: list[str]) -> None:
         if len(reason) > _MAX_REASON:

@@ -96,6 +96,8 @@ def solve(oracles: Oracles, goal: str, bindings: Mapping[str, Any], *, dry: bool
             break
         except Restart:
             oracles.driver.finish(patiently=True)
+            if oracles.watching:
+                session.spec.call(["rewind"])
         finally:
             _carry(oracles)
     unknowns = [claim for claim in trace.distinct(oracles.unknowns) if claim.truth is None]
