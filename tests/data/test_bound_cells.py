@@ -16,7 +16,6 @@ agrees(Text, Kind) :- kind(Text, Found), Found == Kind.
 or_other(Text, Kind) :- ( kind(Text, Kind) ; other(Kind) ).
 other(other).
 approved(Amount, Text) :- ( Amount < 10 -> true ; @("'Text' is a good reason") ).
-verdict(Amount, Verdict) :- ( Amount > 100 -> Verdict = over ; Verdict = under ).
 """
 
 
@@ -53,18 +52,23 @@ def test_a_label_that_can_never_fit_is_a_bad_row_and_is_not_paid_for(engine, ask
     assert statuses(engine.map("or_other(Text, Kind)", [("lunch", "other")])) == ["true"]
 
 
-@pytest.mark.parametrize("given", ["", "travel"])
-def test_an_empty_label_is_filled_in(engine, tmp_path, given):
-    (file := tmp_path / "rows.csv").write_text(f"text,kind\nlunch,\ntaxi,{given}\n")
+def test_a_column_of_labels_that_is_all_empty_is_filled_in(engine, tmp_path):
+    (file := tmp_path / "rows.csv").write_text("text,kind\nlunch,\ntaxi,\n")
     frame = engine.map("claim(Text, Kind)", file).to_pandas()
     assert (list(frame.Kind), list(frame.status)) == (["meal", "travel"], ["true", "true"])
 
 
-def test_an_empty_column_that_no_clause_takes_is_named(engine):
-    rows = [{"amount": 5, "verdict": ""}]
-    with pytest.raises(DataError, match=r"verdict .* is empty.*--inputs Amount"):
-        engine.map("verdict(Amount, Verdict)", rows)
-    assert next(engine.map("verdict(Amount, Verdict)", rows, inputs="Amount")).found("Verdict")
+def test_a_gap_never_passes_a_check(engine, asked):
+    gap, given = engine.map("claim(Text, Kind)", [("lunch", ""), ("taxi", "travel")])
+    assert (gap.status, given.status) == ("unknown", "true") and "lunch" not in asked
+    goal = "( kind(Text, Kind) -> Verdict = approve ; Verdict = review )"
+    (row,) = engine.map(goal, [{"text": "lunch", "kind": ""}])
+    assert row.answers[0]["Verdict"] == "review"
+
+
+def test_a_cell_that_facts_may_match_keeps_its_type(load):
+    spec = """order(1234).  ref(T, N) :- @("'N' is the reference in 'T'", [N : atom])."""
+    assert all(load(spec).map("( order(N) -> true ; ref(T, N) )", [{"n": 1234, "t": "a"}]))
 
 
 @pytest.mark.parametrize("concurrency", [1, 8])

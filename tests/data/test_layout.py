@@ -112,3 +112,17 @@ def test_an_unclosed_quote_spoils_only_its_row(load, path, third):
     ]
     bad = [each.error.split(": ")[0][-6:] for each in results if each.error]
     assert bad == ["line 2", f"line {4 + len(third.splitlines())}"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "company,share\nShell,10\nTotal,25\nBP,7",
+        "Please describe your problem\nwrong item\nlate\nbroken",
+        "ok,comment\nunknown,\ntrue,fine\nfalse,bad\ntrue,ok",
+        "created\n2024-03-25 14:30\n2024-03-26 00:00",
+    ],
+)
+def test_a_clean_file_that_only_resembles_a_messy_one_needs_no_option(load, tmp_path, text):
+    (tmp_path / "rows.csv").write_text(text)
+    assert load("").add_facts("p", tmp_path / "rows.csv") == text.count("\n")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from orlog.batch.ranges import Ranges
@@ -56,9 +56,9 @@ class Binding:
                 )
         table.check(chosen.values())
         self._ranges = Ranges(session).of(self.goal, fixed, chosen)
-        self.inputs = self._without_empty(chosen, named=inputs is not None)
+        self.inputs = self._without_empty(chosen)
         """The column of each variable that has one."""
-        self.outputs = [name for name in free if name not in self.inputs or self._has_gap(name)]
+        self.outputs = [name for name in free if name not in self.inputs]
         unused = [column for column in shown if column not in chosen.values()]
         self._lookalikes = {
             name: column
@@ -75,20 +75,13 @@ class Binding:
         """Return the goal's bindings for a row. Raise `DataError` if it is a bad one."""
         if row.error:
             raise DataError(row.error)
-        missing = [
-            column
-            for name, column in self.inputs.items()
-            if column not in row.values and not self._ranges[name].fills
-        ]
+        missing = [column for column in self.inputs.values() if column not in row.values]
         values = {name: row.values.get(column, "") for name, column in self.inputs.items()}
         # A model that is asked about nothing says no, which would pass for a finding.
         if missing or all(map(is_empty, values.values())):
             raise DataError(f"{row.place} has no {', '.join(missing or self.inputs.values())}.")
         for name, column in self.inputs.items():
-            if is_empty(values[name]) and self._ranges[name].fills:
-                del values[name]
-            else:
-                values[name] = self._ranges[name].read(row, column)
+            values[name] = self._ranges[name].read(row, column)
         return {**self._fixed, **values}
 
     def check(self, answers: Sequence[Mapping[str, Any]]) -> None:
@@ -100,30 +93,14 @@ class Binding:
                     f"(--inputs '{name}={column}'); if it is an output, name the inputs."
                 )
 
-    def _without_empty(self, chosen: dict[str, str], *, named: bool) -> dict[str, str]:
+    def _without_empty(self, chosen: dict[str, str]) -> dict[str, str]:
         """Leave as an output each variable whose column is there only to be filled in."""
         inputs = dict(chosen)
         for name, column in chosen.items() if self.table.length else ():
-            values = self._ranges[name]
-            doubtful = not named and values.closed and "" not in values.constants
-            if len(inputs) > 1 and (values.fills or doubtful) and all(self._gaps(column)):
+            gaps = (is_empty(row.values.get(column, "")) for row in self.table.rows())
+            if len(inputs) > 1 and self._ranges[name].fills and all(gaps):
                 del inputs[name]
-                if not values.fills:
-                    others = ",".join(inputs)
-                    raise DataError(
-                        f"The column {column} of {self.table.name} is empty, and the goal holds for "
-                        f"no empty {name}. To have it worked out, give inputs={others!r} "
-                        f"(--inputs {others}); to bind it all the same, add {name}."
-                    )
         return inputs
-
-    def _has_gap(self, name: str) -> bool:
-        """Tell whether some row may leave an oracle to fill this variable in."""
-        fills = self._ranges[name].fills
-        return fills and (self.table.length is None or any(self._gaps(self.inputs[name])))
-
-    def _gaps(self, column: str) -> Iterator[bool]:
-        return (is_empty(row.values.get(column, "")) for row in self.table.rows())
 
 
 def _pairs(inputs: Any) -> list[tuple[str, str]]:

@@ -35,17 +35,21 @@ class Range:
     closed: bool = False
     """True if the goal can hold for no value beyond the kinds and the constants."""
     fills: bool = False
-    """True if an oracle gives it a value when it has none."""
+    """True if an oracle gives it a value when it has none, and the goal could not hold for ''."""
 
     def read(self, row: Row, column: str) -> Any:
         """Return a cell as a model's reply would be read. Raise `DataError` if it can never fit."""
         value, cell = row.values.get(column, ""), row.cells.get(column)
-        if not self.kinds or is_empty(value):
+        if self.fills and is_empty(value):
+            raise DataError(f"{row.place} has no {column}.")
+        # Where facts may take the cell as it is, only the spelling of a label is put right.
+        kinds = [kind for kind in self.kinds if self.closed or kind.labels]
+        if not kinds or is_empty(value):
             return value
         given, problem = decode(encode(value)), None
         if not isinstance(given, list) and given in self.constants:
             return value
-        for kind in self.kinds:
+        for kind in kinds:
             # A label such as 1.10 is taken as it was written, and a number as its column shows.
             with contextlib.suppress(Rejected):
                 if isinstance(cell, str) and isinstance(text := kind.read(cleaned(cell)), str):
@@ -75,7 +79,7 @@ class Ranges:
         found = {name: self._within(term, mark, term) for name, mark in marks.items()}
         # A spec that mentions '' has its own plan for an empty cell.
         return {
-            name: replace(each, fills=False) if "" in each.constants else each
+            name: replace(each, fills=each.fills and each.closed and "" not in each.constants)
             for name, each in found.items()
         }
 
@@ -160,7 +164,7 @@ def _operands(goal: Term) -> Iterator[Value]:
 
 def _output(declared: Value, site: Site) -> Range:
     if declared == "any" or has_variable(declared):
-        return Range(fills=True)
+        return Range()
     return Range((kind_of(declared, Path(site.file).parent),), closed=True, fills=True)
 
 

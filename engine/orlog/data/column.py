@@ -74,8 +74,10 @@ class Column:
         named = self._words & _DATE_WORDS or (
             self._words & _TIME_WORDS and not self._words & _CODE_WORDS
         )
-        if self.declared or is_of_days(self.name) or counts["date"] >= counts["timed"]:
+        if self.declared or is_of_days(self.name) or counts["date"] > counts["timed"]:
             counts["date"] += counts.pop("timed", 0)
+        else:
+            counts["timed"] += counts.pop("date", 0)
         if self.declared or named or counts["date"]:
             counts["date"] += counts.pop("padded", 0) + counts.pop("code", 0)
             self._padded = None

@@ -89,7 +89,8 @@ class HeaderSearch:
         rows = [line for line in sample if line.filled and line >= first]
         after = _after_gaps(first, sample)
         unsure = None
-        if len(rows) > 2 and len(first.filled) == 1 and _is_title(first) and _usual_names(rows[1]):
+        bare_name = len(rows) > 2 and folded(rows[1].cells[0]) in _USUAL
+        if bare_name and len(first.filled) == 1 and _is_title(first):
             unsure = rows[1]  # with no gap, a long name and a short first value look the same
         for line in after:
             above, below = rows[: rows.index(line)], rows[rows.index(line) + 1 :]

@@ -205,7 +205,8 @@ def _refuse_units(first: Row, columns: Mapping[str, Column]) -> None:
     """A first row that has only words under the numbers, and nothing else, is not data."""
     filled = {name: value for name, value in first.values.items() if value != ""}
     if 0 < len(filled) < len(columns) and all(
-        isinstance(value, str) and columns[name].kind != "text" for name, value in filled.items()
+        isinstance(value, str) and columns[name].kind in ("number", "date")
+        for name, value in filled.items()
     ):
         raise DataError(
             f'{first.place}: "{next(iter(filled.values()))}" looks like a unit, not data. '

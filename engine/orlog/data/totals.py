@@ -14,6 +14,7 @@ from orlog.data.source import Source
 from orlog.errors import DataError
 
 _TOTAL = re.compile(r"((grand|sub)[ -]?)?(totals?|sum):?", re.I)
+_PART = re.compile(r"(grand|sub)[ -]?totals?:?$", re.I)
 _WITH_TOTAL = re.compile(r"(sub-?|grand )?totals?\b.{0,40}|.{1,40} (sub-?)?totals?:?", re.I)
 _NOTE = re.compile(
     r"(report )?(exported|generated|printed|prepared|downloaded)( (on|by|at|from)\b|:| \d|$)"
@@ -33,15 +34,17 @@ def totals_to_skip(body: Iterable[Line], first: int, source: Source, reading: Re
     """Return the lines to leave out. Raise `DataError` if the options do not settle that."""
     totals: dict[int, Line] = {}
     ending: list[Line] = []
+    sums: set[int] = set()
     for line, role in _roles(body, first):
         if role == "total":
             totals[line.number] = line
+        if role == "sum":
+            sums.add(line.number)
         if role == "data":
             ending.clear()
         else:
             ending.append(line)
-    if ending and not ending[0].cells[first].strip():
-        totals[ending[0].number] = ending[0]
+    totals |= {line.number: line for line in ending[:1] if line.number in sums}
     while reading.totals and ending and ending[0].number in totals:
         del ending[0]
     # The footer option settles the rows at the end, unless it has been used and left some.
@@ -77,12 +80,13 @@ def _roles(body: Iterable[Line], first: int) -> Iterator[tuple[Line, str]]:
         bare = all(other.endswith("%") for other in others)
         noted, alone = _NOTE.match(label) and len(cells) <= 2, label and len(cells) == 1
         adds_up = bool(amounts) and (whole.are(amounts) or group.are(amounts))
-        if (
-            named
-            and bare
-            and (_TOTAL.fullmatch(label) or (adds_up and _WITH_TOTAL.fullmatch(label)))
+        summary = named and bare and (_TOTAL.fullmatch(label) or _WITH_TOTAL.fullmatch(label))
+        if summary and (
+            adds_up or (_TOTAL.fullmatch(label) and not whole.rows) or _PART.match(label)
         ):
             role, group = "total", _Sums()
+        elif summary and _TOTAL.fullmatch(label):
+            role = "sum"  # or the name of an oil company
         elif adds_up and not label and first not in cells and labelled and whole.rows > 1:
             role = "sum"
         elif (noted and line.number > following) or (role != "data" and (noted or alone)):
