@@ -2,6 +2,7 @@
 :- set_module(base(system)).
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
+:- use_module(library(assoc), [empty_assoc/1, get_assoc/3, put_assoc/4]).
 :- use_module(library(backcomp), [sumlist/2]).
 :- use_module(library(dif), [dif/2]).
 :- use_module(library(lists)).
@@ -67,11 +68,31 @@ error_result(Formal, [Kind, Message]) :-
 tabled(Goal) :-
     defined(Goal).
 
-% A table drops repeated answers, which would change a sum or a count over them.
+% A table drops repeated answers, which would change a sum or a count over them. A goal that
+% calls itself has endless repeats, so there the table's answers are the only ones.
 recursive(Goal) :-
-    (   b_getval(orlog_repeats, true)
-    ->  defined(Goal)
-    ;   tabled(Goal)
+    b_getval(orlog_repeats, Repeats),
+    (   Repeats == false
+    ->  tabled(Goal)
+    ;   Repeats = within(Callers)
+    ->  bag(Goal, Callers, Answers),
+        member(Goal, Answers)
+    ;   empty_assoc(None),
+        catch(bag(Goal, None, Answers), cycle, fail)
+    ->  member(Goal, Answers)
+    ;   repeats(false, tabled(Goal))
+    ).
+
+bag(Goal, Callers, Answers) :-
+    copy_term_nat(Goal, Plain),
+    variant_sha1(defined(Plain), Key),
+    (   known(Key, Answers)
+    ->  true
+    ;   get_assoc(Key, Callers, _)
+    ->  throw(cycle)
+    ;   put_assoc(Key, Callers, true, Inner),
+        findall(Plain, repeats(within(Inner), defined(Plain)), Answers),
+        assertz(known(Key, Answers))
     ).
 
 repeats(Count, Goal) :-

@@ -91,13 +91,19 @@ def test_collection_over_recursion_gives_prologs_result(clauses, expected):
     assert SOLVER.solve(f"{PARTS}\n{clauses}", task("p", pairs=pairs)).rows == [[expected]]
 
 
-def test_cycle_is_collected_only_where_repeats_do_not_count():
+def test_collection_over_a_cycle_has_each_answer_once():
     reach = "reach(X, Y) :- edge(X, Y). reach(X, Y) :- reach(X, Z), edge(Z, Y). "
     question = task("p", pairs=["ab", "ba"], seconds=1)
     nested = r"p(R) :- findall(L, (setof(Y, reach(a, Y), L), \+ reach(a, c)), R)."
     assert SOLVER.solve(reach + nested, question).rows == [[[["a", "b"]]]]
-    with pytest.raises(GaveUp):
-        SOLVER.solve(reach + "p(R) :- aggregate_all(count, reach(a, _), R).", question)
+    counted = reach + "p(R) :- aggregate_all(count, reach(a, _), R)."
+    assert SOLVER.solve(counted, question).rows == [[2]]
+
+
+def test_collection_does_not_work_out_one_goal_twice():
+    double = "d(0, 1). d(N, S) :- N > 0, M is N - 1, d(M, A), d(M, B), S is A + B. "
+    source = double + "p(R) :- findall(S, d(60, S), R)."
+    assert SOLVER.solve(source, task("p", pairs=["ab"])).rows == [[[2**60]]]
 
 
 def test_one_program_leaves_nothing_for_the_next():

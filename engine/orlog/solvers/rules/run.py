@@ -44,10 +44,7 @@ def run(clauses: Sequence[Value], query: Value, spec: SpecView | None, *, second
                 break
         kind, value = result.result()
     if kind == "limit":
-        raise TimedOut(
-            f"The clauses never finish, or give too many answers: {value[:200]}. "
-            "To collect over a cycle, use setof/3."
-        )
+        raise TimedOut(f"The clauses never finish, or give too many answers: {value[:200]}.")
     if kind == "error":
         raise Rejected(f"The clauses raise an error: {value[:200]}.")
     return decode(value)
