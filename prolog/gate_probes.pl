@@ -139,12 +139,18 @@ watched(Texts, Anonymous, M, Goal, Watched) :-
         marked(Goal, Flag, 1, Test),
         marked(Goal, Flag, 5, Step),
         goal_traits(Goal, M, Traits),
-        (   plain(Traits)
+        (   plain(Traits),
+            \+ explored(Goal)
         ->  Watched = ( orlog_gate_probes:bound(Shared) -> Test ; Step )
         ;   Watched = Step
         )
     ;   Watched = Goal
     ).
+
+% Goals are generated around every threshold, so such a test that never failed is redundant.
+explored(Goal) :-
+    functor(Goal, Name, _),
+    memberchk(Name, [<, >, =<, >=, number, integer, nonvar, ground, must_be]).
 
 marked(Goal, Flag, Bits, Marked) :-
     Marked = ( Goal *-> orlog_gate_probes:mark(Flag, Bits) ; orlog_gate_probes:mark(Flag, 2), fail ).
@@ -163,7 +169,7 @@ mark(Flag, Bit) :-
 %!  probed(+Text, -Marks) is det.
 %
 %   Marks says whether the condition has `held`, has `failed`, and has `worked`: bound a
-%   variable, or had a side effect.
+%   variable, had a side effect, or may be redundant.
 
 probed(Text, Marks) :-
     flag_name(Text, Flag),

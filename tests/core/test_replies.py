@@ -49,6 +49,8 @@ def read():
         ("text", "I'm sorry that it came late.", "I'm sorry that it came late."),
         ('quote("It is nonrefundable.")', "refundable", DISCARDED),
         ('quote("It is non-refundable.")', "refundable", DISCARDED),
+        ('quote("2-No refunds")', "No refunds", Term("quote", ["No refunds", 2, 12])),
+        ('quote("10×20 cm")', "20 cm", Term("quote", ["20 cm", 3, 8])),
         ('quote("Pay 1,500 now.")', "500 now", DISCARDED),
         ('quote("Pay 150.75 now.")', "Pay 150", DISCARDED),
         ('quote("We can’t sell it.")', "We can", DISCARDED),
@@ -93,6 +95,8 @@ def read():
         *(
             ("text", whole, whole)
             for whole in (
+                "I can't do this Friday. How about Monday?",
+                "As an AI startup, we build tools.",
                 "First run this:\n```\nls\n```\nThen reboot.",
                 "```\nx = 1\n```\n```\ny = 2\n```",
                 'def f():\n    """\n    ```\n    f() + f() + f() + f() + f()\n    ```\n    """',

@@ -25,6 +25,8 @@ REWRITES = {
         "g(S, G) :- ( S >= 90 -> G = a ; between(80, 89, S) -> G = b ; G = c ).",
     ),
     "merged_clauses": ("ok(T, uk) :- T > 5. ok(T, us) :- T > 5.", "ok(T, C) :- T > 5, member(C, [uk, us])."),
+    "redundant_test": ("big(A) :- A > 10, A > 0.", "big(A) :- A > 10."),
+    "needless_type_test": ("n(1). n(5). big(X) :- n(X), X > 2.", "n(1). n(5). big(X) :- n(X), number(X), X > 2."),
     "whole_numbers": ("adult(A) :- A > 17.", "adult(A) :- A >= 18."),
     "arithmetic": ("fee(T, F) :- F is T * 2 + 4.", "fee(T, F) :- Half is T + 2, F is 2 * Half."),
     "lambda": ("ok(L) :- maplist([X]>>(X =< 500), L).", "ok(L) :- is_list(L), \\+ ( member(X, L), X > 500 )."),

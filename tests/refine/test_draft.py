@@ -94,6 +94,8 @@ def test_sentences_survive_markup_abbreviations_and_quotes():
         ('Be dry. For example, "a hat" is accepted. No food. Sales are final.', ["Be dry.", "No food.", "Sales are final."], ['For example, "a hat" is accepted.']),
         ("For example, Ann has a hat. It is accepted. It must be dry.", ["It must be dry."], ["For example, Ann has a hat. It is accepted."]),
         ("For example, take a hat. Food is never accepted.", ["Food is never accepted."], ["For example, take a hat."]),
+        ("Be dry. For example, Ann has a hat. The return is accepted.", ["Be dry."], ["For example, Ann has a hat. The return is accepted."]),
+        ('Be dry.\n\n## Some example cases\n\n"a" is accepted.', ["Be dry."], ['"a" is accepted.']),
         ("# Example Corp returns policy\n\nBe dry.", ["Be dry."], []),
         ("# Rules, with examples\n\nBe dry.", ["Be dry."], []),
         ("Instance types must be small. Example code must run.", ["Instance types must be small.", "Example code must run."], []),

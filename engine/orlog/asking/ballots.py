@@ -10,7 +10,7 @@ from orlog.asking.pipeline import Ballot, Case, Guard, Row, Steps, Verdict, labe
 from orlog.errors import Rejected
 from orlog.grades import ASSUMED, VERIFIED
 from orlog.models.base import Reply
-from orlog.questions.kinds import NONE
+from orlog.questions.kinds import NONE, label_key
 from orlog.questions.replies import bare
 from orlog.terms import Value
 from orlog.voting.vote import Tally, clear_leader
@@ -86,7 +86,7 @@ class _Vote(Ballot):
             return None
         # A first token that only happens to start a label, as "no" does "none", says nothing of it.
         leader = case.bridge.labels[found[0]]
-        if bare(reply.text).casefold() != leader.casefold():
+        if label_key(bare(reply.text)) != label_key(leader):
             return None
         rows = case.bridge.read(leader, case.question).rows or []
         if rows and (yield from self.rejection(rows[0])) is not None:

@@ -12,7 +12,9 @@ from orlog.models.base import MAX_REPLY
 
 TOP_LOGPROBS = 10
 TOO_LONG = f"the reply was longer than {MAX_REPLY:,} characters"
-_FINISHED = re.compile("stop|eos|end|complete|finish|done|normal|success|tool_calls", re.I)
+_FINISHED = re.compile(
+    "stop|eos|end|complete|finish|done|normal|success|tool|unknown|other|null", re.I
+)
 _REFUSED = re.compile("filter|refus|safety|prohibited|guardrail", re.I)
 
 

@@ -128,7 +128,8 @@ def _between(low: Any, high: Any) -> Kind:
     return Kind(f"a whole number from {low} to {high}", read, _SIMPLE["integer"].pattern)
 
 
-def _label_key(text: str) -> str:
+def label_key(text: str) -> str:
+    """Return what the spellings of one label have in common."""
     return " ".join(text.casefold().replace("_", " ").replace(", ", ",").split())
 
 
@@ -136,7 +137,7 @@ def _oneof(labels: Sequence[Value]) -> Kind:
     exact = {plain_text(label): label for label in labels}
     loose: dict[str, list[Value]] = {}
     for text, label in exact.items():
-        loose.setdefault(_label_key(text), []).append(label)
+        loose.setdefault(label_key(text), []).append(label)
     listed = ", ".join(exact)
 
     def read(data: Any) -> Value:
@@ -144,7 +145,7 @@ def _oneof(labels: Sequence[Value]) -> Kind:
         for spelling in (text, bare(text)):
             if spelling in exact:
                 return exact[spelling]
-            if len(alike := loose.get(_label_key(spelling), [])) == 1:
+            if len(alike := loose.get(label_key(spelling), [])) == 1:
                 return alike[0]
         raise Rejected(f"{excerpt(text)} is not one of: {listed[:400]}.")
 
@@ -287,13 +288,13 @@ def _whole_words(text: str) -> re.Pattern[str]:
         "".join(_TYPESET.get(letter) or re.escape(letter) for letter in word)
         for word in text.split()
     )
-    start = rf"(?<!{_LETTER})(?<!{_LETTER}-)(?<!\d[.,](?=\d))" * bool(re.match(_LETTER, text[0]))
+    start = rf"(?<!{_LETTER})(?<![^\W\d]-)(?<!\d[.,](?=\d))" * bool(re.match(_LETTER, text[0]))
     end = rf"(?!{_LETTER}|['’]t\b|(?<=\d)[.,]\d)" * bool(re.match(_LETTER, text[-1]))
     return re.compile(start + words + end, re.IGNORECASE)
 
 
 # Only the scripts that put spaces between words: Latin, Greek and Cyrillic.
-_LETTER = "[0-9A-Za-zÀ-ԯ]"
+_LETTER = "[0-9A-Za-zÀ-ÖØ-öø-ԯ]"
 _TYPESET = {mark: f"[{alike}]" for alike in ("'‘’", '"“”', "-‐‑–—") for mark in alike}
 _WORDS = r"[a-z0-9][a-z0-9 _-]{0,40}"
 _SIMPLE = {

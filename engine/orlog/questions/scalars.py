@@ -24,9 +24,10 @@ _REFUSAL = re.compile(
 )
 # Prose may be an apology, so only a short reply that declines the task itself is a refusal.
 _PROSE_REFUSAL = re.compile(
-    r"(?=.{,200}$)(as an ai\b|((i.m|i am) (sorry|afraid)|sorry|unfortunately)?,? ?(but )?"
+    r"(as an ai( language model)?|(i.m|i am) (sorry|afraid)|sorry|unfortunately)?,? ?(but )?"
     r"i(.m| am)? (can ?not|can.t|won.t|unable to|not able to) "
-    r"((help|assist)( you)? with|comply with|fulfill?|provide|answer|do) (that|this)\b)",
+    r"((help|assist)( you)? with|comply with|fulfill?|provide|answer) "
+    r"(that|this)( request| question)?(\.|$).{,100}$",
     re.I,
 )
 _MAX_DIGITS = 4_000

@@ -17,9 +17,14 @@ _LABEL = r"examples?(?: cases?)?(?: \d+| [a-z])?"
 _MARK = r" *(?:[:,.(–—]|- )"
 _EXAMPLE = re.compile(rf"(?i)for (?:example|instance)\b|{_LABEL}{_MARK}")
 _INTRODUCTION = re.compile(rf"(?i)(?:for (?:example|instance)|{_LABEL})[:.]?")
-_HEADING = re.compile(rf"(?i)(?<!and )(?<!with )\bexample(?:s\b|$)|^{_LABEL}(?:{_MARK}|$)")
+_KIND_OF = r"\bexample (?:case|decision|scenario|claim|request|outcome|situation)s?\b"
+_HEADING = re.compile(
+    rf"(?i)(?<!and )(?<!with )\bexample(?:s\b|$)|^{_LABEL}(?:{_MARK}|$)|{_KIND_OF}"
+)
 _VERDICT = re.compile(r"(?i)\b(?:accept|refus|reject|approv|den[iy]|allow|grant|eligible|qualif)")
-_GOES_ON = re.compile(r"(?i)(?:it|its|this|that|he|his|she|her|they|their|so|then)\b")
+_GOES_ON = re.compile(
+    r"(?i)(?:it|its|this|that|he|his|she|her|they|their|so|then)\b|the (?:\w+ ){1,2}(?:is|was|will be) \w+\.?$"
+)
 _LIST = "list"
 
 

@@ -186,8 +186,8 @@ class Values(Direct):
         return f"[{plain_text(value)}]" if self.many else plain_text(value)
 
     def _read(self, reply: str) -> Candidate:
-        guarded = self.oracle.guard != "none"
-        text = prose(reply, guarded=guarded) if self._is_prose else payload(reply)
+        whole = self._is_prose and not self.votable
+        text = prose(reply, guarded=self.oracle.guard != "none") if whole else payload(reply)
         data = self._unwrapped(text)
         if self.many:
             return self._list(data)
