@@ -44,7 +44,7 @@ def time_orlog(url: str, questions: int) -> float:
         result = engine.query("animals(Name, Count, Found)", Name=name, Count=count)
         return result.answers[0]["Found"] if result.usage.calls == count else 0
 
-    options = {"ahead_by": 1, "concurrency": CONCURRENCY, "max_calls": questions}
+    options = {"ahead_by": 1, "concurrency": CONCURRENCY}
     with (
         tempfile.TemporaryDirectory() as folder,
         Engine(text=SPEC, model="m", base_url=url, ledger=f"{folder}/ledger", **options) as engine,
