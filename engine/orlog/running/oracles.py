@@ -292,29 +292,31 @@ class Oracles:
             return ["unknown", self.trace.add(event) if mode in ("real", "replay") else 0]
 
     def _note(self, kind: str, subject: Wire) -> Message:
+        """Record an event that needs no model. Its number is negated if it is too weak."""
+        event = self._event(kind, subject)
+        if event.grade < RANK[self.options.require]:
+            reason = f'what is known of it is weaker than require="{self.options.require}"'
+            return [-self.trace.add(Event("open", event.subject, reason=reason))]
+        return [self.trace.add(event)]
+
+    def _event(self, kind: str, subject: Wire) -> Event:
         if kind == "ruling":
             ruling = self.session.rulings[subject].claim()
             certificate = {**ruling.certificate, "truth": ruling.truth}
-            return [
-                self.trace.add(
-                    Event(kind, encode(ruling.goal), certificate=certificate, question=-subject)
-                )
-            ]
+            return Event(kind, encode(ruling.goal), certificate=certificate, question=-subject)
+        if kind == "verified":
+            return Event(kind, subject, VERIFIED)
         if kind == "disputed":
             _, claim, body = subject
             reason = f"with settled answers, it breaks a constraint (never: {decode(body)})"
-            return [self.trace.add(Event("open", claim, reason=reason))]
-        if kind == "others":
-            kind, subject = "complete", encode(self.trace.question(self.trace[subject]).claim())
-        grade, basis = (VERIFIED, None) if kind == "verified" else (ASSUMED, "nothing else fits")
+            return Event("open", claim, reason=reason)
         if kind == "carried":
-            carried: Any = decode(subject)
-            state, grade, earlier = carried.args
-            subject, basis = encode(state), f"an earlier query changed it, and rested on {earlier}"
-        if grade < RANK[self.options.require]:
-            reason = f'what is known of it is weaker than require="{self.options.require}"'
-            return [-self.trace.add(Event("open", subject, reason=reason))]
-        return [self.trace.add(Event(kind, subject, grade, basis))]
+            _, state, grade, earlier = subject
+            reason = f"an earlier query changed it, and rested on {decode(earlier)}"
+            return Event(kind, state, grade, reason)
+        if kind == "others":
+            subject = encode(self.trace.question(self.trace[subject]).claim())
+        return Event("complete", subject, ASSUMED, "nothing else fits")
 
     def _unknown(self, event: int) -> None:
         self.unknowns.append(event)
