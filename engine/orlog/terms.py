@@ -134,6 +134,20 @@ def _float_text(value: float) -> str:
     return text if "." in text else text.replace("e", ".0e")
 
 
+def exact(value: Value) -> Value:
+    """Return `value` with each float as the number that its digits spell, as a solver gives it."""
+    match value:
+        case float() if math.isfinite(value):
+            return exact(Fraction(repr(value)))
+        case Fraction() if value.denominator == 1:
+            return value.numerator
+        case Term(name, args):
+            return Term(name, map(exact, args))
+        case list():
+            return list(map(exact, value))
+    return value
+
+
 def json_data(value: Value) -> Any:
     """Return a value as JSON holds it. A term is its Prolog text, and so is a number like 1r3."""
     match value:

@@ -9,7 +9,6 @@ from orlog.batch.binding import Binding
 from orlog.batch.results import Results
 from orlog.batch.runner import Runner
 from orlog.data.reading import OPTIONS, Reading
-from orlog.errors import UsageError
 from orlog.options import Options
 
 if TYPE_CHECKING:
@@ -32,8 +31,7 @@ def map_rows(
     fixed, options = engine.split_keywords(keywords)
     session = engine.session
     with session.lock:
-        if session.closed or session.running:
-            raise UsageError("This engine is closed, or in the middle of a query.")
+        session.need_idle()
         binding = Binding(session, str(goal), fixed, rows, reading, inputs)
     chosen = "max_calls" in keywords or options.max_calls != Options().max_calls
     cluster = None

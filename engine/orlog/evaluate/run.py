@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import Any
 
 from orlog.asking.budget import Usage
@@ -12,7 +10,7 @@ from orlog.asking.pipeline import Row
 from orlog.batch.empty import RowAsker, solve_row, watch
 from orlog.data.reading import OPTIONS, Reading
 from orlog.engine import Engine
-from orlog.errors import DataError, QueryError, UsageError
+from orlog.errors import DataError, QueryError
 from orlog.evaluate.cases import Case, read_cases
 from orlog.evaluate.scores import Evaluation, Failure, Score
 from orlog.options import Options
@@ -23,7 +21,7 @@ from orlog.running.explain import shortened
 from orlog.running.query import running
 from orlog.running.result import Result
 from orlog.running.session import Session
-from orlog.terms import Term, Value, Var
+from orlog.terms import Term, Value, Var, exact
 from orlog.wire import decode, encode
 
 _SCOUTED_TOGETHER = 64
@@ -48,8 +46,7 @@ def evaluate(
     reading = Reading.of({name: keywords.pop(name) for name in OPTIONS if name in keywords})
     session, options = engine.session, engine.options.updated(keywords)
     with session.lock:
-        if session.closed or session.running:
-            raise UsageError("This engine is closed, or in the middle of a query.")
+        session.need_idle()
         listed = read_cases(session, cases, goal, reading)
     watched = [() if ask_empty else case.empty for case in listed]
     with running(session, options, make_asker=RowAsker) as oracles:
@@ -156,19 +153,7 @@ def _holds(question: Question, rows: Sequence[Row], goal: Value) -> bool:
         substituted(question.head(), dict(zip(question.oracle.types, row, strict=True)))
         for row in rows
     )
-    return any(unifiable(_exact(head), _exact(goal)) for head in heads)
-
-
-def _exact(value: Value) -> Value:
-    """Return `value` with each number as the fraction that its digits spell."""
-    match value:
-        case int() | float() if abs(value) < math.inf:
-            return Fraction(repr(value)) if isinstance(value, float) else Fraction(value)
-        case list():
-            return list(map(_exact, value))
-        case Term(name, args):
-            return Term(name, map(_exact, args))
-    return value
+    return any(unifiable(exact(head), exact(goal)) for head in heads)
 
 
 def _unanimous(claim: Claim) -> bool:

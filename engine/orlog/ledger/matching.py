@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
-from fractions import Fraction
 from functools import lru_cache
 
 from orlog.ledger.store import to_json
 from orlog.questions.claim import Claim
 from orlog.questions.question import Oracle, Question, has_variable, unifiable
-from orlog.terms import Term, Value, Var
+from orlog.terms import Term, Value, Var, exact
 from orlog.wire import encode
 
 
@@ -59,24 +57,10 @@ def _overrules(ruling: Claim, claim: Claim, question: Question) -> bool:
     if not ruling.truth:
         # Denying one value leaves the question open: only denying any value settles it.
         key = question.oracle.vote_key
-        return covers(ruling.goal, claim.goal) or key(_exact(ruling.goal)) == key(
-            _exact(claim.goal)
-        )
+        return covers(ruling.goal, claim.goal) or key(exact(ruling.goal)) == key(exact(claim.goal))
     return ruling.goal == claim.goal or (
         not question.oracle.settings.many and unifiable(ruling.goal, question.claim())
     )
-
-
-def _exact(value: Value) -> Value:
-    """Return `value` with each float as the decimal that it spells, as a solver would give it."""
-    match value:
-        case float() if math.isfinite(value):
-            return Fraction(repr(value))
-        case Term(name, args):
-            return Term(name, map(_exact, args))
-        case list():
-            return list(map(_exact, value))
-    return value
 
 
 def _frozen(value: Value) -> Value:

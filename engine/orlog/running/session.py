@@ -67,6 +67,11 @@ class Session:
         """Change the models, and so the answers that constraints see."""
         self.roster, self.spec.knows = roster, None
 
+    def need_idle(self) -> None:
+        """Raise `UsageError` unless a goal can be run now."""
+        if self.closed or self.running:
+            raise UsageError("This engine is closed, or in the middle of a query.")
+
     def protect(self, target: Path, *others: Path | None, but: Path | None = None) -> None:
         """Refuse to have the ledger, a file of the spec's or any of `others` written over."""
         for own in (self.ledger.path, *self.spec.files, *others):
