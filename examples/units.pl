@@ -1,6 +1,6 @@
 % A solver that does not exist yet. The model writes its input and then plays it, so each
 % answer is an assumption. `orlog report` shows whether it is worth writing. The small
-% local model plays this solver badly, and fails the example below.
+% local model plays this solver badly, and often fails the example below.
 
 converted(Quantity, Unit, Value) :-
     @("'Value' is 'Quantity' in 'Unit'",
