@@ -62,15 +62,16 @@ expand_directive(Directive, M, Clauses) :-
         prolog_load_context(directory, Folder),
         source_location(File, Line),
         term_wire(Directive, Wire),
-        request([facts, Wire, Folder, File, Line], [Arity, FactsWire]),
+        request([facts, Wire, Folder, File, Line], [Arity, FactsWire, Table, Lines]),
         wire_term(FactsWire, Facts),
-        Clauses = [(:- dynamic(Name/Arity)), (:- orlog_expand:assert_all(M, Facts))]
+        dynamic(M:Name/Arity),
+        maplist(assert_row(M, Table), Facts, Lines),
+        Clauses = []
     ).
 
-:- public assert_all/2.
-
-assert_all(M, Facts) :-
-    forall(member(Fact, Facts), assertz(M:Fact)).
+assert_row(M, Table, Fact, Line) :-
+    assertz(M:Fact, Ref),
+    assertz(row(Ref, Table, Line)).
 
 % These come last, because they apply from the moment they are compiled.
 :- multifile system:term_expansion/2.

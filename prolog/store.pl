@@ -1,6 +1,6 @@
 :- module(orlog_store,
           [ loading/0, spec_module/1, site/3, tail/4, tail_clause/4, constraint/2, example/4,
-            ruling/3, settled/4, clause_where/2
+            ruling/3, settled/4, row/3, clause_where/2
           ]).
 
 /** <module> What is known about the spec, beside its ordinary clauses */
@@ -43,9 +43,13 @@
 %
 %   The oracle with Text settled Claim. Kept only where a constraint can see it.
 
+%!  row(?Ref, ?File, ?Line) is nondet.
+%
+%   A `facts` directive made the clause Ref from the row at this Line of File.
+
 :- dynamic
     loading/0, spec_module/1, site/3, tail/4, tail_clause/4, constraint/2, example/4,
-    ruling/3, settled/4.
+    ruling/3, settled/4, row/3.
 
 %!  clause_where(+Ref, -Where) is det.
 %
@@ -54,6 +58,8 @@
 clause_where(Ref, Where) :-
     (   clause_property(Ref, file(File)),
         clause_property(Ref, line_count(Line))
+    ->  Where = File:Line
+    ;   row(Ref, File, Line)
     ->  Where = File:Line
     ;   Where = none
     ).

@@ -158,7 +158,7 @@ class Engine:
         """State a fact for each row of a file, a list or a DataFrame, and return how many."""
         from orlog.data.facts import row_facts
 
-        arity, facts = row_facts(name, rows, **reading)
+        arity, facts, _ = row_facts(name, rows, **reading)
         if arity is not None:
             with self.session.lock:
                 self.session.spec.extend(["add_facts", name, arity, encode(facts)])

@@ -226,7 +226,7 @@ def test_any_table_reads_back_from_any_locale(tmp_path_factory, rows, separator,
 def test_any_text_gives_facts_or_a_clear_error(tmp_path_factory, text, name):
     (path := tmp_path_factory.getbasetemp() / name).write_text(text)
     try:
-        arity, facts = row_facts("row", path)
+        arity, facts, _ = row_facts("row", path)
     except DataError as error:
         assert name in str(error)
     else:
@@ -277,6 +277,15 @@ def test_the_directive_takes_options_and_places_its_errors(load, tmp_path):
     assert list(answer.values()) == ["12", 12.5, Term("date", [2024, 2, 1])]
     with pytest.raises(SpecError, match=r"(?s):2:.*r.csv, line 2.*dates\(dmy\)"):
         load(f'\n:- facts(r, "{path}").')
+
+
+def test_a_proof_names_the_row_behind_a_fact(load, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "r.csv").write_text('id,note\n\na,"two\nlines"\nb,one line\n')
+    engine = load(':- facts(r, "~/r.csv").')
+    engine.add_facts("r", [("c", "later")])
+    places = [str(engine.query("r(Id, _)", Id=key).why()).rpartition("[")[2] for key in "abc"]
+    assert places == ["stated, r.csv:3]", "stated, r.csv:5]", "stated, added]"]
 
 
 def test_a_column_of_timestamps_needs_no_option(read):

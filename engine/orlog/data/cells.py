@@ -32,7 +32,9 @@ _NUMBERS = {
 }
 _NEGATIVE = re.compile(r"[-−–](.+)|\((.+)\)|(.+)-")
 _CURRENCY = re.compile(r"(?<![\d.,])[$£¥₠-₿] ?| ?[$£¥₠-₿](?=[)-]?$)")
-_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)(s|rs?|(s|nes|rs|ur)?day)?\.?,? ", re.I)
+_WEEKDAYS = "mon|tue|wed|thu|fri|sat|sun"
+_WEEKDAY = re.compile(rf"^({_WEEKDAYS})(s|rs?|(s|nes|rs|ur)?day)?\.?,? ", re.I)
+_OTHER_WORD = re.compile(rf"(?!{_WEEKDAYS}|{'|'.join(_MONTH)})[a-z]", re.I)
 _TIME = re.compile(
     r"""(?xi) (?: T | ,?\ +(?:at\ )? ) (?P<hour>[0-9]{1,2}) (?P<rest>(?::[0-9]{2}){1,2}(?:[.,][0-9]+)?)
     \ ? (?P<half>[ap]\.?m\.?)? \ ? (?: Z | UTC | GMT | [A-Z]{1,3}T )? (?: [+-][0-9]{1,2}:?(?:[0-9]{2})? )? $"""
@@ -75,7 +77,7 @@ def cleaned(text: str) -> str:
 
 def meanings(text: str) -> Meanings | None:
     """Return what cleaned text can mean, or None if it is only text."""
-    if len(text) > _LONGEST or not _DIGIT.search(text):
+    if len(text) > _LONGEST or not _DIGIT.search(text) or _OTHER_WORD.match(text):
         return None
     if _WHOLE.fullmatch(text):
         return Meanings("number", dict.fromkeys(_NUMBERS, int(text)), True)

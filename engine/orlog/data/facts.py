@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from orlog.data.reading import Reading
 from orlog.data.tables import read_table
@@ -11,18 +11,25 @@ from orlog.errors import DataError, UsageError
 from orlog.terms import Term, Value, prolog_text
 
 
-def row_facts(name: str, rows: Any, **reading: Any) -> tuple[int | None, list[Term]]:
-    """Return the arity, if the rows show it, and a fact for each row."""
+class Facts(NamedTuple):
+    arity: int | None
+    """None if there is no row to show it."""
+    terms: list[Term]
+    lines: list[int]
+
+
+def row_facts(name: str, rows: Any, **reading: Any) -> Facts:
+    """Return a fact for each row."""
     # The name is the caller's, but a rule or a qualified head would turn the data into code.
     if not isinstance(name, str) or not name[:1].isalpha():
         raise UsageError(f"{name!r} cannot name a predicate of facts. Use a word, such as receipt.")
     options = Reading.of(reading)
     table = read_table(rows if isinstance(rows, str) else _listed(rows), options)
     if not table.columns and not table.length:
-        return len(options.columns) if options.columns else None, []
+        return Facts(len(options.columns) if options.columns else None, [], [])
     columns = list(map(table.find, options.columns)) if options.columns else table.columns
     table.check(columns)
-    facts = []
+    facts = Facts(len(columns), [], [])
     for row in table.rows():
         if row.error:
             raise DataError(row.error)
@@ -31,21 +38,23 @@ def row_facts(name: str, rows: Any, **reading: Any) -> tuple[int | None, list[Te
                 f"{row.place} has {len(row.values)} values, and another row has {len(table.columns)}. "
                 f"Each fact of {name} needs the same number."
             )
-        facts.append(Term(name, [row.values.get(column, "") for column in columns]))
-    return len(columns), facts
+        facts.terms.append(Term(name, [row.values.get(column, "") for column in columns]))
+        facts.lines.append(row.line)
+    return facts
 
 
-def directive_facts(directive: Any, folder: Path) -> tuple[int, list[Term]]:
-    """Return the arity and the facts of `facts(Name, File, Options)`."""
+def directive_facts(directive: Any, folder: Path) -> tuple[Path, Facts]:
+    """Return the file and the facts of `facts(Name, File, Options)`."""
     name, file, options = directive.args
     if not isinstance(file, str) or not isinstance(options, list):
         raise UsageError('Write facts(name, "file.csv"), or facts(name, "file.csv", [Options]).')
-    arity, facts = row_facts(name, folder / Path(file).expanduser(), **dict(map(_option, options)))
-    if arity is None:
+    path = folder / Path(file).expanduser()
+    facts = row_facts(name, path, **dict(map(_option, options)))
+    if facts.arity is None:
         raise DataError(
             f"{file} has no rows, so the arity of {name} is unknown. Give columns([...])."
         )
-    return arity, facts
+    return path, facts
 
 
 def _listed(rows: Any) -> Any:

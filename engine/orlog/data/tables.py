@@ -30,6 +30,8 @@ class Row(NamedTuple):
     cells: dict[str, Any]
     """The cells as they were written."""
     error: str | None = None
+    line: int = 0
+    """Where the row starts, if it is from a file."""
 
 
 @dataclass(slots=True)
@@ -173,7 +175,7 @@ def _typed(
                     values[name] = cell
                     if name in in_use or columns[name].declared:
                         error = error or f"{place}, {fault}."
-            yield Row(place, values, cells, error)
+            yield Row(place, values, cells, error, record.line)
 
     def check(used: Collection[str]) -> None:
         in_use.update(used)

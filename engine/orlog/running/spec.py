@@ -196,11 +196,11 @@ class Spec:
 
         _, directive, folder, file, line = message
         try:
-            arity, facts = directive_facts(decode(directive), Path(folder))
+            path, facts = directive_facts(decode(directive), Path(folder))
         except OrlogError as error:
             raise self.placed(SpecError, str(error), file, line, "facts") from None
-        self.files.append(Path(folder) / decode(directive[2]))  # type: ignore[operator]
-        return [arity, encode(facts)]
+        self.files.append(path)
+        return [facts.arity, encode(facts.terms), str(path), facts.lines]
 
     def _written(self, term: Any, constrained: bool) -> Written:
         place, text, names, options = term
