@@ -102,7 +102,9 @@ decided(Goal, Where, Context, S0, S, Truth) :-
     ;   Truth = false,
         S1 = S0
     ),
-    add_since(Event, S1, S).
+    % Here a Python function may change the world, though nothing in its traits says so.
+    seal_steps(S0, S1, S2),
+    add_since(Event, S2, S).
 
 journal(action(KeyWire, M:Goal, Options, _, Before), Truth, Event) :-
     (   memberchk(undo(Undo), Options)

@@ -2,7 +2,7 @@
           [ begin_run/1, run_mode/1, reports/0, last_event/1, note_event/1, note_unknown/1,
             last_unknown/1, unknowns/1, unknown_since/1, absorb_unknowns/1, note_ambient/1,
             no_support/1, add_event/3, add_since/3, add_events/3, support_events/2, path_events/2,
-            add_step/3, support_steps/3, add_support/4
+            add_step/3, support_steps/3, add_support/4, seal_steps/3
           ]).
 
 /** <module> What a branch rests on
@@ -188,3 +188,27 @@ add_support(Depth, s(Intervals, Added, Steps), S0, s(Events, Count, Steps1)) :-
     add_events(Intervals, S0, S1),
     add_step(part(Depth, Steps), S1, s(Events, Count1, Steps1)),
     Count is Count1 + Added - 1.
+
+%!  seal_steps(+Before, +S0, -S) is det.
+%
+%   S is S0, but why.pl will not run the goals of the steps since Before to expand them.
+
+seal_steps(s(_, _, Older), s(Events, Count, Steps0), s(Events, Count, Steps)) :-
+    sealed(Steps0, Older, Steps).
+
+sealed(Steps0, Older, Steps) :-
+    (   \+ same_term(Steps0, Older),
+        Steps0 = [Step0|Rest0]
+    ->  sealed_step(Step0, Step),
+        Steps = [Step|Rest],
+        sealed(Rest0, Older, Rest)
+    ;   Steps = Steps0
+    ).
+
+sealed_step(part(Depth, Steps0), part(Depth, Steps)) :-
+    maplist(sealed_step, Steps0, Steps).
+sealed_step(Depth-Step0, Depth-Step) :-
+    (   Step0 = native(Goal)
+    ->  Step = sealed(Goal)
+    ;   Step = Step0
+    ).

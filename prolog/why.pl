@@ -42,7 +42,7 @@ bounded(Depth-Whole, Depth-Step) :-
     ->  Step = Whole
     ;   Whole = native(Goal)
     ->  outline(Goal, 10, Outline),
-        Step = large(Outline)
+        Step = sealed(Outline)
     ;   outline(Whole, 10, Step)
     ).
 
@@ -124,7 +124,7 @@ step(Depth0-Step, Base) :-
 step_at(fact(Head, Where), Depth0) :- Depth is Depth0 - 1, emit(Depth, fact, Head, Where).
 step_at(rule(Head, Where), Depth0) :- Depth is Depth0 - 1, emit(Depth, rule, Head, Where).
 step_at(native(Goal), Depth) :- native(Goal, Depth).
-step_at(large(Goal), Depth) :- emit(Depth, native, Goal, none).
+step_at(sealed(Goal), Depth) :- emit(Depth, native, Goal, none).
 step_at(checked(Goal), Depth) :- emit(Depth, checked, Goal, none).
 step_at(scope(Kind, Goal, After, Last), Depth) :- emit(Depth, Kind, Goal, none, After, Last).
 step_at(event(Event, Values), Depth) :-
