@@ -6,6 +6,7 @@ Nothing is asked. The values face what a model's candidate would: their types, t
 guards and the constraints.
 */
 
+:- use_module(builtins).
 :- use_module(constraints).
 :- use_module(guard).
 :- use_module(messages).
@@ -20,8 +21,8 @@ guards and the constraints.
 
 verify_given(M:Question, Context, S0, S) :-
     Question = question(_, Text, _, Typed, _, _, _),
-    forall(member(typed(_, _, Value, Type), Typed), fits(Type, Value)),
     question_guard(M:Question, Guard, Where),
+    forall(member(typed(_, _, Value, Type), Typed), fits(Where, Type, Value)),
     solve_goal(once(Guard), Where, Context, S0, S1),
     question_claim(Question, Claim),
     (   \+ run_mode(known),
@@ -43,21 +44,34 @@ consistent(Claim, Text, Context) :-
     ;   true
     ).
 
-% Types of text take any value, which the guard then judges.
-fits(Type, Value) :-
-    (   var(Type)
+fits(Where, Type, Value) :-
+    (   ( var(Type) ; Type == any )
     ->  true
     ;   memberchk(Type, [integer, number, boolean, between(_, _), oneof(_)])
     ->  is_of_type(Type, Value)
+    ;   memberchk(Type, [atom, string, text])
+    ->  atomic(Value)       % Python's text is an atom, and a cell of digits a number
+    ;   Type == date
+    ->  Value = date(Year, Month, Day),
+        maplist(integer, [Year, Month, Day]),
+        date_time_stamp(date(Year, Month, Day, 0, 0, 0, 0, -, -), Stamp),
+        stamp_date_time(Stamp, date(Year, Month, Day, _, _, _, _, _, _), 0)
+    ;   Type = quote(Document)
+    ->  Value = quote(Words, Start, End),
+        maplist(is_of_type(nonneg), [Start, End]),
+        atomic(Words),
+        sub_string(Document, Start, Length, _, Words),
+        End =:= Start + Length
+    ;   Type = grammar(Grammar)
+    ->  ( Where = Spec:_ -> true ; Spec = '' ),
+        atomic(Value),
+        python_goal('$in_grammar'(Spec, Grammar, Value))
     ;   Type = optional(Inner)
-    ->  ( Value == none -> true ; fits(Inner, Value) )
+    ->  ( Value == none -> true ; fits(Where, Inner, Value) )
     ;   memberchk(Type, [list(Item), set(Item)])
-    ->  is_list(Value),
-        maplist(fits(Item), Value)
-    ;   compound(Type),
-        \+ memberchk(Type, [grammar(_), quote(_)])
-    ->  Type =.. [Name|Types],
+    ->  ( Type = set(_) -> is_set(Value) ; is_list(Value) ),
+        maplist(fits(Where, Item), Value)
+    ;   Type =.. [Name|Types],
         Value =.. [Name|Values],
-        maplist(fits, Types, Values)
-    ;   true
+        maplist(fits(Where), Types, Values)
     ).

@@ -351,3 +351,24 @@ def test_a_quote_occurs_in_its_document_and_overlapping_quotes_vote_together(loa
 def test_an_unguarded_text_leaves_no_choice_point_to_delay_a_cleanup(load):
     engine = load("""note(T) :- @("'T' is a note", [T : text]).""", lambda _: "hello")
     assert engine.query("call_cleanup(note(_), Done = yes), Done == yes")
+
+
+@pytest.mark.parametrize(
+    ("kind", "fitting", "others"),
+    [
+        ("date", "date(2024, 2, 29)", ["date(2023, 2, 29)", "date(2026, 13, 1)", "f(1, 2, 3)"]),
+        ("set(integer)", "[3, 1]", ["[2, 2]", "[a]", "2"]),
+        ("quote('No fee.')", 'quote("fee", 3, 6)', ['quote("tax", 3, 6)', 'quote("fee", 3, 7)']),
+        ("quote('No fee.')", "quote(fee, 3, 6)", ["quote(fee, 0, 3)", "fee"]),
+        ("grammar('ab.lark')", "abab", ["aba", "f(ab)"]),
+        ("text", "hello", ["f(hello)"]),
+    ],
+)
+def test_a_given_value_is_verified_only_if_it_fits_its_type(
+    load, tmp_path, monkeypatch, kind, fitting, others
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "ab.lark").write_text('start: "ab"+')
+    engine = load(f"""p(X) :- @("'X' fits", [X : {kind}, verify(X \\== none)]).""")
+    assert engine.query(f"p({fitting})").grade == "verified"
+    assert {engine.query(f"p({other})").status for other in others} == {"false"}

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from orlog.errors import OrlogError, QueryError, Rejected, UsageError
+from orlog.errors import OrlogError, QueryError, Rejected, SpecError, UsageError
+from orlog.questions.kinds import BadOption, kind_of
 from orlog.solvers import builtin_predicate
 from orlog.terms import Term, Value, Var, prolog_text
 from orlog.wire import Wire, decode, encode, well_formed
@@ -79,10 +80,19 @@ def _instances(goal: Term, rows: Callable[[], Sequence[Sequence[Any]]]) -> list[
 
 
 def _builtin_rows(goal: Term, folder: Path, seconds: float) -> Sequence[Sequence[Any]]:
-    """Answer a predicate of prolog/prelude.pl."""
+    """Answer a predicate of prolog/prelude.pl, or the check of a value in prolog/given.pl."""
     inputs = goal.args[: {"passage": 1, "plan": 2}.get(goal.name, len(goal.args))]
     if any(isinstance(value, Var) for value in inputs):
         raise UsageError(f"{goal.name}/{len(goal.args)} needs a value for each input.")
+    if goal.name == "$in_grammar":
+        spec, grammar, text = inputs
+        try:
+            kind_of(Term("grammar", [grammar]), (folder / spec).parent if spec else folder).read(
+                text
+            )
+        except BadOption as error:
+            raise SpecError(error.args[0]) from None
+        return [inputs]
     if goal.name == "passage":
         from orlog.running.passages import passages
 
