@@ -71,8 +71,8 @@ find_callee(Head, Name, Arity, M, Callee) :-
 %!  goal_item(@Goal, +Module, -Item) is nondet.
 %
 %   Running Goal can lead to Item: calls(Predicate), traits(Traits),
-%   reads(State) as in carry.pl, `asserts_rules`, or data(Goal1) for a goal whose
-%   arguments are not called.
+%   uses(reads(State)) or uses(writes(State)) as in carry.pl, `asserts_rules`, or
+%   data(Goal1) for a goal whose arguments are not called.
 
 goal_item(Goal, M, Item) :-
     (   var(Goal)
@@ -146,8 +146,8 @@ callee_item(library(_, Traits, Meta), Goal, M, Item) :-
         item(effect, Item)
     ;   adds_rule(Goal),
         Item = asserts_rules
-    ;   looks_up(Goal, State),
-        Item = reads(State)
+    ;   Item = uses(Use),
+        state_use(Goal, Use)
     ;   Meta == none,
         Item = data(Goal)
     ;   Meta \== none,
@@ -186,19 +186,30 @@ adds_rule(Goal) :-
     strip_module(Qualified, _, Clause),
     \+ Clause \= (_ :- _).
 
-looks_up(Goal, State) :-
+state_use(Goal, Use) :-
     compound(Goal),
     compound_name_arguments(Goal, Name, [First|_]),
-    (   memberchk(Name, [nb_getval, b_getval, nb_current, flag, get_flag])
-    ->  State = global(First)
-    ;   memberchk(Name, [clause, retract, rule]),
-        strip_module(First, _, Head),
-        (   callable(Head),
-            \+ memberchk(Head, [_:_, (_ :- _)])
-        ->  functor(Head, Predicate, Arity, _),
-            State = Predicate/Arity
-        ;   true
-        )
+    accessors(Use, Kind, Names),
+    memberchk(Name, Names),
+    arg(1, Use, State),
+    named_state(Kind, First, State).
+
+accessors(reads(_), global, [nb_getval, b_getval, nb_current, flag, get_flag]).
+accessors(writes(_), global, [nb_setval, flag, set_flag]).
+accessors(reads(_), records, [recorded]).
+accessors(writes(_), records, [recorda, recordz]).
+accessors(reads(_), facts, [clause, retract, rule]).
+accessors(writes(_), facts, [assert, asserta, assertz, retract, retractall]).
+
+named_state(global, Key, global(Key)).
+named_state(records, _, records).
+named_state(facts, Clause, State) :-
+    strip_module(Clause, _, Head),
+    (   callable(Head),
+        \+ memberchk(Head, [_:_, (_ :- _)])
+    ->  functor(Head, Name, Arity, _),
+        State = Name/Arity
+    ;   true
     ).
 
 argument_goal(Count, Closure, Goal) :-

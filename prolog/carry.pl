@@ -1,15 +1,16 @@
 :- module(orlog_carry,
-          [ watch_changes/1, globals_before/1, carry/2, carried_support/4, global/1,
+          [ watch_changes/2, globals_before/1, carry/2, carried_support/4, global/1,
             changed_global/2
           ]).
 
 /** <module> What one query leaves to the next
 
 Facts and global variables outlive the query that changed them, and its events do
-not. So each keeps the weakest grade of the queries that changed it, and a query
-that can read it starts with an event of that grade.
+not. So each keeps the weakest grade of the queries that changed it, or that other
+answers could have led to change it. A query that can read it starts with an event
+of that grade.
 
-A *state* is Name/Arity for the facts of a predicate, or global(Key).
+A *state* is Name/Arity for the facts of a predicate, global(Key), or `records`.
 */
 
 :- use_module(link).
@@ -22,26 +23,27 @@ A *state* is Name/Arity for the facts of a predicate, or global(Key).
 
 :- dynamic carried/3.   % State, Grade, Basis
 
-%!  watch_changes(+Traits) is det.
+%!  watch_changes(+Goal, +Traits) is det.
 %
-%   Note how things stand before a query with Traits, and tell Python if it may need carry/2.
+%   Note how things stand before the query Goal, and tell Python if it may need carry/2.
 
-watch_changes(Traits) :-
+watch_changes(Goal, Traits) :-
     (   changes_state(Traits),
         ( interpreted(Traits) ; carried(_, _, _) )
     ->  aggregate_all(max(Generation), module_generation(_, Generation), Latest),
         findall(Global, global(Global), Globals),
-        nb_setval(orlog_before, Latest-Globals),
+        findall(State, ( goal_uses(Goal, writes(State)), ground(State) ), Written),
+        nb_setval(orlog_before, before(Latest, Globals, Written)),
         notify([watching])
     ;   true
     ).
 
 %!  globals_before(-Globals) is semidet.
 %
-%   Globals are as watch_changes/1 last found them.
+%   Globals are as watch_changes/2 last found them.
 
 globals_before(Globals) :-
-    nb_current(orlog_before, _-Globals).
+    nb_current(orlog_before, before(_, Globals, _)).
 
 module_generation(M, Generation) :-
     module_property(M, class(user)),
@@ -72,21 +74,23 @@ changed_global(Globals, Goal) :-
 
 %!  carry(+Grade, +Basis) is det.
 %
-%   What has changed since watch_changes/1 is no stronger than Grade, because of Basis.
+%   What has changed since watch_changes/2 is no stronger than Grade, because of Basis.
 
 carry(Grade, Basis) :-
     nb_getval(orlog_before, Before),
     forall(( changed(Before, State), \+ ( carried(State, Earlier, _), Earlier =< Grade ) ),
            ( retractall(carried(State, _, _)), assertz(carried(State, Grade, Basis)) )).
 
-changed(Before-_, Name/Arity) :-
+changed(before(_, _, Written), State) :-
+    member(State, Written).
+changed(before(Before, _, _), Name/Arity) :-
     module_generation(M, Latest),
     Latest > Before,
     spec_predicate(M, Head),
     predicate_property(M:Head, last_modified_generation(Generation)),
     Generation > Before,
     functor(Head, Name, Arity).
-changed(_-Globals, global(Key)) :-
+changed(before(_, Globals, _), global(Key)) :-
     changed_global(Globals, Now),
     arg(1, Now, Key).
 
@@ -109,10 +113,10 @@ carried_support(Goal, Traits, Context, Support) :-
 % An unbound State stands for any. Constraints and the `rules` solver read on an oracle's behalf.
 reads(Goal, Traits, State) :-
     (   has_trait(Traits, open)
-    ;   goal_reads(Goal, State)
+    ;   goal_uses(Goal, reads(State))
     ;   has_trait(Traits, oracle),
         (   constraint(Body, _),
-            goal_reads(Body, State)
+            goal_uses(Body, reads(State))
         ;   site(_, _, '$oracle'(_, _, Options, _)),
             sub_term(Option, Options),
             Option == solver(rules)

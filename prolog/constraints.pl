@@ -1,6 +1,6 @@
 :- module(orlog_constraints,
           [ prepare_constraints/0, constrained/1, constrained_claim/2, known_answer/4,
-            among_settled/1, stated_violation/2, refuted/3, disputed/2, settle/3
+            among_settled/1, use/2, stated_violation/2, refuted/3, disputed/2, settle/3
           ]).
 
 /** <module> Constraints over stated and settled answers
@@ -24,7 +24,7 @@ just been settled, so that a check does not visit every other claim.
 
 :- dynamic
     seed/4,     % Claim, Text, Body, Where
-    used/2.     % Event, Question
+    used/2.     % Event, Basis
 
 %!  prepare_constraints is det.
 %
@@ -171,35 +171,41 @@ visible(Claim, Text, Truth, Id) :-
     ),
     settled(Claim, Text, Truth, Id).
 
-use(Id, Event) :-
+%!  use(+Basis, -Event) is det.
+%
+%   A constraint has just used Basis: the number of a question, or ruling(Id).
+
+use(Basis, Event) :-
     last_event(Last),
     Event is Last + 1,
     note_event(Event),
-    assertz(used(Event, Id)).
+    assertz(used(Event, Basis)).
 
 % violation(?Goal, +Visible, +Id): Goal holds, resting on some questions, among them Id.
 violation(Goal, Visible, Id) :-
-    violations(1, Goal, Visible, Id, [Goal-_]).
+    violations(1, Goal, Visible, Id, [_-Goal-_]).
 
-% Found lists up to Most instances of Goal, each with the questions that it rests on.
+% Found lists up to Most instances of Goal, each between the rulings and the questions
+% that it rests on.
 violations(Most, Goal, Visible, Id, Found) :-
     Result = found([]),
     call_cleanup(
         ignore(dry_run(known,
                        ( b_setval(orlog_visible, Visible),
-                         findall(Goal-Ids, limit(Most, holds(Goal, Id, Ids)), All),
+                         findall(Rulings-Goal-Ids, limit(Most, holds(Goal, Id, Ids, Rulings)), All),
                          nb_setarg(1, Result, All)
                        ))),
         retractall(used(_, _))),
     arg(1, Result, Found).
 
-holds(Goal, Id, Ids) :-
+holds(Goal, Id, Ids, Rulings) :-
     top_context(Top),
     no_support(S0),
     solve_goal(Goal, none, Top, S0, S),
     support_events(S, Intervals),
     findall(Used, ( member(Low-High, Intervals), between(Low, High, Event), used(Event, Used) ), All),
-    sort(All, Ids),
+    sort(All, Bases),
+    partition(integer, Bases, Ids, Rulings),
     (   Id == none
     ->  true
     ;   ord_memberchk(Id, Ids)
@@ -218,9 +224,11 @@ stated_violation(Body, Where) :-
 %
 %   Answer is answer(Text, Claims): an oracle's text, and Claim-Truth pairs.
 %   With only stated and confirmed facts, it makes the constraint Body hold.
+%   Each ruling that this takes is an event.
 
 refuted(answer(Text, Claims), Body, Where) :-
-    supposing(Text, Claims, alone(0, Body, Where)).
+    supposing(Text, Claims, alone(0, Body, Where, Rulings)),
+    forall(member(ruling(Id), Rulings), event(ruling, Id, _)).
 
 %!  disputed(+Answer, -Body) is semidet.
 %
@@ -233,9 +241,9 @@ supposing(Text, Claims, Goal) :-
     setup_call_cleanup(store(0, Text, Claims), once(Goal), retractall(settled(_, _, _, 0))).
 
 % The answer to the question Id breaks a constraint with no other answer's help.
-alone(Id, Body, Where) :-
+alone(Id, Body, Where, Rulings) :-
     triggered(Id, M:Body, Where),
-    violation(M:Body, only([Id]), Id),
+    violations(1, M:Body, only([Id]), Id, [Rulings-(M:Body)-_]),
     !.
 
 triggered(Id, Goal, Where) :-
@@ -254,7 +262,7 @@ settle(Id, answer(Text, Claims), Conflict) :-
     findall(conflict(Ids, Body, Where), breach(Id, Ids, Body, Where), Breaches),
     (   Breaches == []
     ->  Conflict = none
-    ;   alone(Id, Body, Where)
+    ;   alone(Id, Body, Where, _)
     ->  Conflict = conflict([Id], Body, Where)
     ;   Breaches = [conflict(_, Body, Where)|_],
         maplist(arg(1), Breaches, Sets),
@@ -269,11 +277,11 @@ breach(Id, Ids, Body, Where) :-
     triggered(Id, Goal, Where),
     violations(inf, Goal, all, Id, Found),
     sort(2, @<, Found, Distinct),
-    member((M:Body)-Ids0, Distinct),
+    member(_-(M:Body)-Ids0, Distinct),
     foldl(needed(M:Body, Id), Ids0, Ids0, Ids),
     ord_del_element(Ids, Id, Others),
     % An answer that the stated facts have come to rule out counts against no other.
-    \+ ( member(Other, Others), alone(Other, _, _) ),
+    \+ ( member(Other, Others), alone(Other, _, _, _) ),
     \+ ( Others = [_, _|_], violation(M:Body, only(Others), none) ).
 
 needed(Goal, Id, Other, Ids0, Ids) :-

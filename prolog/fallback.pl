@@ -1,14 +1,18 @@
-:- module(orlog_fallback, [solve_with_tail/4, solve_fallback/6, general_goal/3, asks_untyped/2]).
+:- module(orlog_fallback,
+          [solve_with_tail/4, solve_fallback/6, general_goal/3, sole_value/2, asks_untyped/2]).
 
 /** <module> Predicates with fallback clauses */
 
 :- use_module(context).
 :- use_module(options).
 :- use_module(oracle).
+:- use_module(reach).
+:- use_module(rulings).
 :- use_module(solve).
 :- use_module(store).
 :- use_module(support).
 :- use_module(tabled).
+:- use_module(traits).
 
 %!  solve_with_tail(+Goal, +Context, +S0, -S) is nondet.
 %
@@ -30,6 +34,22 @@ solve_with_tail(M:Goal, Context0, S0, S) :-
 
 general_goal(M, Goal, General) :-
     findall(Id-Kind, tail(Goal, M, Id, Kind), Tail),
+    general(Tail, Goal, General).
+
+%!  sole_value(+Goal, -General) is semidet.
+%
+%   The qualified Goal has its inputs, and its fallbacks give them one value. General
+%   is Goal with that value unbound.
+
+sole_value(M:Goal, General) :-
+    findall(Id-Kind, ( tail(Goal, M, Id, Kind), Kind \== rule ), Tail),
+    forall(member(Id-Kind, Tail),
+           (   Kind = one([_|_]),
+               \+ asks_untyped(Kind, Goal),
+               tail_clause(Id, _, _:'$oracle'(_, _, Options, _), _),
+               \+ memberchk(verify(_), Options)
+           )),
+    Tail = [_|_],
     general(Tail, Goal, General).
 
 general(Tail, Goal, General) :-
@@ -110,10 +130,13 @@ group(many(Positions), Id, Call, Context, _, S0, S) :-
     after_cuts(Context, S0, S1),
     solve_fallback(Id, Goal, Found, Context, S1, S).
 
-% A settled answer no longer counts if the spec has come to state one.
+% A settled answer no longer counts if the spec has come to give one without an oracle.
 overruled(M, Goal, Positions) :-
     general([_-one(Positions)], Goal, General),
-    clause(M:General, true).
+    clause(M:General, Body),
+    goal_traits(Body, M, Traits),
+    plain(Traits),
+    M:Body.
 
 %!  solve_fallback(+Id, +Goal, +Found, +Context, +S0, -S) is nondet.
 %
@@ -122,7 +145,8 @@ overruled(M, Goal, Positions) :-
 
 solve_fallback(Id, Goal, Found, Context0, S0, S) :-
     leave_clause(Context0, Context),
-    tail_clause(Id, Goal, Oracle, _),
+    tail_clause(Id, Goal, Written, _),
+    heeding_denials(Goal, Written, Oracle),
     arg(2, Found, Stated),
     oracle_answer(Oracle, Stated, Context, Outputs, Values, S0, S),
     nb_setarg(1, Found, true),

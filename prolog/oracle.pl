@@ -209,7 +209,10 @@ assume_complete(Kind, Subject, Context) :-
 %   for the query. Runs that show nothing record nothing.
 
 event(Kind, Subject, Event) :-
-    (   \+ reports
+    (   Kind == ruling,
+        run_mode(known)
+    ->  use(ruling(Subject), Event)
+    ;   \+ reports
     ->  Event = 0
     ;   term_wire(Subject, Wire),
         request([note, Kind, Wire], [Event]),

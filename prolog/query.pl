@@ -30,7 +30,7 @@ run_query(Text, BindingsWire, Limit, Manner, Ending) :-
                 '$orlog'(stop),
                 Ending = stopped),
     begin_run(real),
-    watch_changes(Traits),
+    watch_changes(M:Goal, Traits),
     (   Manner == dry
     ->  Ended = ended(stopped),
         dry_run(replay, ( Run, nb_setarg(1, Ended, Ending) )),

@@ -1,6 +1,6 @@
 :- module(orlog_reach,
           [ analyse/0, goal_traits/3, interpreted/1, spec_predicate/2, predicate_traits/2,
-            reaches/2, goal_reads/2, check_escapes/2, tagged/4
+            reaches/2, goal_uses/2, check_escapes/2, tagged/4
           ]).
 
 /** <module> Which goals can reach an oracle
@@ -19,7 +19,7 @@ reenter/1 in solve.pl.
 %
 %   The tagged form of the clauses run so far, which holds until analyse/0.
 
-:- dynamic tagged/4, known_traits/4, calls/2, reads/2, known_reads/2, escaped/0.
+:- dynamic tagged/4, known_traits/4, calls/2, uses/2, known_uses/2, escaped/0.
 
 %!  analyse is det.
 %
@@ -27,11 +27,11 @@ reenter/1 in solve.pl.
 
 analyse :-
     forget_callees,
-    maplist(retractall, [ tagged(_,_,_,_), known_traits(_,_,_,_), calls(_,_), reads(_,_),
-                          known_reads(_,_) ]),
+    maplist(retractall, [ tagged(_,_,_,_), known_traits(_,_,_,_), calls(_,_), uses(_,_),
+                          known_uses(_,_) ]),
     findall(P-Item, distinct(P-Item, predicate_item(P, Item)), Items),
     forall(member(P-calls(Q), Items), assertz(calls(P, Q))),
-    forall(member(P-reads(State), Items), assertz(reads(P, State))),
+    forall(member(P-uses(Use), Items), assertz(uses(P, Use))),
     forall(member(P-traits(Traits), Items), spread(P, Traits)),
     (   memberchk(_-asserts_rules, Items)
     ->  trait(open, Open),
@@ -132,22 +132,22 @@ reaches(Frontier, Seen0, Seen) :-
     ord_union(Seen0, Sorted, Seen1, New),
     reaches(New, Seen1, Seen).
 
-%!  goal_reads(@Goal, -State) is nondet.
+%!  goal_uses(@Goal, ?Use) is nondet.
 %
-%   The answers of the qualified Goal may depend on State. See carry.pl.
+%   Use is reads(State) or writes(State), for what the qualified Goal may do. See carry.pl.
 
-goal_reads(M:Goal, State) :-
-    goal_item(Goal, M, reads(State)).
-goal_reads(M:Goal, State) :-
+goal_uses(M:Goal, Use) :-
+    goal_item(Goal, M, uses(Use)).
+goal_uses(M:Goal, Use) :-
     findall(P, goal_item(Goal, M, calls(P)), Called),
     member(P, Called),
-    (   known_reads(P, States)
+    (   known_uses(P, Uses)
     ->  true
     ;   reaches([P], Below),
-        findall(Each, ( member(Q, [P|Below]), ( Q = _:Each ; reads(Q, Each) ) ), States),
-        assertz(known_reads(P, States))
+        findall(Each, ( member(Q, [P|Below]), ( Q = _:Facts, Each = reads(Facts) ; uses(Q, Each) ) ), Uses),
+        assertz(known_uses(P, Uses))
     ),
-    member(State, States).
+    member(Use, Uses).
 
 %!  goal_traits(@Goal, +Module, -Traits) is det.
 %

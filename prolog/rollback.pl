@@ -1,4 +1,5 @@
-:- module(orlog_rollback, [restartable/1, rewind/0, restore_globals/1, lasting/2, redo_changes/1]).
+:- module(orlog_rollback,
+          [restartable/1, rewind/0, keep_changes/0, restore_globals/1, lasting/2, redo_changes/1]).
 
 /** <module> Undoing a query's changes, so that it can start again
 
@@ -15,15 +16,29 @@ database, which no transaction touches, and is made again when its result is reu
 %!  restartable(:Goal) is semidet.
 %
 %   Like once/1. An exception puts back the facts, and drops what was tabled from them.
+%   Only Python knows whether that was a restart, so it goes on to rewind/0 or keep_changes/0.
 
 restartable(Goal) :-
-    catch(transaction(Goal), Ball, ( abolish_all_tables, throw(Ball) )).
+    catch(transaction(catch(Goal, Ball, set_aside(Ball))), Ball, ( abolish_all_tables, throw(Ball) )).
+
+set_aside(Ball) :-
+    findall(Change, clause_change(Change), Changes),
+    recordz(orlog_undone, Changes),
+    throw(Ball).
+
+%!  keep_changes is det.
+%
+%   Make again the changes that restartable/1 put back, because the query has ended.
+
+keep_changes :-
+    forall(( recorded(orlog_undone, Changes, Ref), erase(Ref) ), maplist(call, Changes)).
 
 %!  rewind is det.
 %
 %   Put back the global variables too, because the query is about to start again.
 
 rewind :-
+    forall(recorded(orlog_undone, _, Ref), erase(Ref)),
     forall(globals_before(Globals), restore_globals(Globals)).
 
 %!  restore_globals(+Globals) is det.
@@ -45,7 +60,9 @@ unset(set_flag(Key, _)) :- set_flag(Key, 0).
 lasting(Key, Goal) :-
     (   current_transaction(_)
     ->  findall(Global, global(Global), Before),
-        transaction(( catch(Goal, Ball, true), findall(Change, change(Before, Change), Changes) )),
+        transaction(( catch(Goal, Ball, true),
+                      findall(Change, ( clause_change(Change) ; changed_global(Before, Change) ), Changes)
+                    )),
         variant_sha1(Key, Hash),
         forall(recorded(Hash, _, Ref), erase(Ref)),
         (   Changes == []
@@ -57,17 +74,15 @@ lasting(Key, Goal) :-
     ;   call(Goal)
     ).
 
-change(_, Change) :-
+clause_change(Change) :-
     transaction_updates(Updates),
     member(Update, Updates),
     arg(1, Update, Ref),
     '$clause'(M:Head, Body, Ref, _),    % unlike clause/3, it also reads an erased clause
-    users_module(M),
+    once(( users_module(M) ; M == orlog_rollback )),
     Clause = M:(Head :- Body),
     once(member(Update-Change, [ erased(_)-ignore(retract(Clause)), asserta(_)-asserta(Clause),
                                  _-assertz(Clause) ])).
-change(Before, Global) :-
-    changed_global(Before, Global).
 
 %!  redo_changes(+Key) is det.
 %

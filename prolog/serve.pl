@@ -79,6 +79,8 @@ serve(query, [Text, Bindings, Limit, Manner, Scouting], Ending) :-
     run_query(Text, Bindings, Limit, Manner, Ending).
 serve(carry, [Grade, Basis], []) :-
     carry(Grade, Basis).
+serve(keep, [], []) :-
+    keep_changes.
 serve(rewind, [], []) :-
     rewind.
 serve(scout, [Text, Rows], []) :-
@@ -153,12 +155,7 @@ serve(know, [RulingsWire, Settled], []) :-
 serve(general, [Wire], GeneralWire) :-
     wire_term(Wire, Goal),
     spec_module(M),
-    (   tail(Goal, M, Id, one(_)),
-        tail_clause(Id, _, _:'$oracle'(_, _, Options, _), _),
-        \+ memberchk(verify(_), Options)
-    ->  general_goal(M, Goal, General)
-    ;   General = Goal
-    ),
+    once(( sole_value(M:Goal, General) ; General = Goal )),
     term_wire(General, GeneralWire).
 serve(try_ruling, [Wire], []) :-
     wire_term(Wire, ruling(Claim, Truth, Id)),

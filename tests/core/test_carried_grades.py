@@ -1,6 +1,10 @@
 """What a query asserts from an oracle's answer is no stronger in the next query."""
 
+import contextlib
+
 import pytest
+
+from orlog import QueryError
 
 SPEC = """
 :- dynamic seen/1, log/1.
@@ -9,6 +13,7 @@ plain(1).
 pet(X) :- @("'X' is a pet").
 half(N, H) :- @("'H' is half of 'N'", [H : integer, verify(H * 2 =:= N)]).
 known(X) :- seen(X).
+drop(X) :- retract(seen(X)).
 holds(Goal) :- call(Goal).
 """
 
@@ -32,6 +37,9 @@ def engine(load):
         ("retractall(seen(_))", "\\+ known(_)"),
         ("nb_setval(best, cat)", "nb_getval(best, cat)"),
         ("flag(pets, _, 1)", "flag(pets, 1, 1)"),
+        ("recordz(pets, cat)", "recorded(pets, cat)"),
+        ("(pet(dog) -> true ; assertz(seen(dog)))", "\\+ seen(dog)"),
+        ("(pet(dog) -> true ; drop(stated))", "seen(stated)"),
     ],
 )
 def test_a_change_that_rests_on_an_assumption_is_assumed_when_read(engine, change, reading):
@@ -39,7 +47,7 @@ def test_a_change_that_rests_on_an_assumption_is_assumed_when_read(engine, chang
     assert engine.query(reading, require="solved").status == "unknown"
     result = engine.query(reading)
     assert result.grade == "assumed"
-    assert "an earlier query changed it, and rested on pet(cat)" in str(result.assumptions[0])
+    assert "an earlier query could change it, and rested on pet(cat)" in str(result.assumptions[0])
     assert engine.query("plain(1), \\+ log(_), \\+ nb_current(other, _)").grade == "derived"
 
 
@@ -79,3 +87,26 @@ def test_a_claim_that_such_a_fact_refutes_is_only_assumed_false(load):
 def test_an_open_goal_that_changed_nothing_marks_nothing(engine):
     engine.query("holds(pet(cat))")
     assert engine.query("holds(seen(stated))").grade == "derived"
+
+
+@pytest.mark.parametrize("constraint", ["", "false :- pet(stone)."])
+@pytest.mark.parametrize("change", ["assertz(log(X))", "action(k(X), assertz(log(X)), [])"])
+def test_a_spent_budget_keeps_the_changes_behind_the_answers_so_far(load, constraint, change):
+    engine = load(SPEC + constraint, lambda request: "yes")
+    result = engine.query(f"member(X, [a, b, c]), pet(X), {change}", max_calls=6)
+    assert [answer["X"] for answer in result] == ["a", "b"]
+    logged = engine.query("log(X)")
+    assert ([answer["X"] for answer in logged], logged.grade) == (["a", "b"], "assumed")
+    engine.query(f"member(X, [a, b]), pet(X), {change}")
+    assert len(engine.query("log(X)").answers) == (2 if "action" in change else 4)
+
+
+@pytest.mark.parametrize("ending", ["throw(oops)", "repeat, fail"])
+def test_an_error_or_a_timeout_keeps_changes_in_their_order(load, ending):
+    engine = load(SPEC + "false :- pet(stone).", lambda request: "yes")
+    changes = "assertz(seen(b)), asserta(seen(a)), assertz(seen(c)), retract(seen(stated))"
+    with contextlib.suppress(QueryError):
+        engine.query(
+            f"pet(cat), {changes}, assertz(seen(d)), retract(seen(c)), {ending}", timeout=2
+        )
+    assert [answer["X"] for answer in engine.query("seen(X)")] == ["a", "b", "d"]

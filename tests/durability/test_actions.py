@@ -145,3 +145,39 @@ def test_a_reused_result_keeps_its_dicts_and_its_outputs_though_an_input_differs
         goal = "action(k, reply(T, _D), []), _D = _{id: Id, tags: [_{a: A}]}"
         answer = engine.query(goal, T=time).answers[0]
         assert (answer["Id"], answer["A"]) == (42, 1)
+
+
+@pytest.mark.parametrize(
+    "goal", ["page(X)", "notify(X)", "(animal(X), notify(X))", "forall(animal(X), notify(X))"]
+)
+def test_a_proof_does_not_call_an_actions_python_function_again(start, goal):
+    engine, sent = start(SPEC + "notify(X) :- page(X).", "yes"), []
+    engine.register(lambda name: sent.append(name) or True, "page")
+    result = engine.query(f"X = cat, action(k, {goal}, [])")
+    assert "action(k)" in result.why()
+    result.to_dict(proof=True)
+    assert sent == ["cat"]
+
+
+HALF = """
+pick(N) :- @("'N' is a number", [N : integer]).
+half(N, H) :- @("'H' is half of 'N'", [H : integer, verify(N =:= 2 * H), backtrack_to(pick/1)]).
+"""
+
+
+def odd_then_even(request):
+    return str(request.inputs["N"] // 2) if request.inputs else "8" if request.feedback else "7"
+
+
+@pytest.mark.parametrize(
+    "goal", ["pick(N), action(k, half(N, _), [undo(true)])", "action(k, (pick(N), half(N, _)), [])"]
+)
+def test_going_back_never_leaves_an_action_half_done(start, goal):
+    engine = start(HALF, odd_then_even)
+    assert "the action k, which has not finished" in engine.query(goal).unknowns[0].reason
+    assert engine.ledger.history() == []
+
+
+def test_going_back_within_an_action_that_can_tell_whether_it_happened(start):
+    result = start(HALF, odd_then_even).query("action(k, (pick(N), half(N, _)), [done(fail)])")
+    assert result.answers[0]["N"] == 8

@@ -264,3 +264,24 @@ def test_a_constraint_runs_the_guard_of_a_verify_oracle_that_it_gives_every_valu
         factor(N, F) :- @("'F' divides 'N'", [F : integer, verify(N mod F =:= 0)])."""
     engine = load(spec, lambda _: "yes")
     assert [engine.query("odd(N)", N=n).status for n in (10, 21)] == ["false", "true"]
+
+
+@pytest.mark.parametrize("goal", ["plant(dog)", "\\+ plant(dog)"])
+def test_a_claim_that_a_ruling_refutes_lists_that_ruling(start, goal):
+    engine = start(SPEC, "yes")
+    engine.confirm("animal(dog)", by="vet")
+    engine.confirm("animal(cat)", by="other")
+    result = engine.query(goal)
+    assert (result.grade, result.usage.calls) == ("derived", 0)
+    assert [claim.certificate["by"] for claim in result.confirmed] == ["vet"]
+
+
+@pytest.mark.parametrize("above", ["team(t1, b).", "owner(t1, b).\nteam(T, X) :- owner(T, X)."])
+def test_an_answer_that_the_spec_has_come_to_overrule_breaks_no_constraint(start, above):
+    spec = """
+team(T, X) :- @("'X' is the team of 'T'", [X : oneof([a, b])]).
+false :- team(t1, X), team(t2, X).
+"""
+    assert start(spec, "a").query("team(t1, a)").status == "true"
+    result = start(above + spec, "a").query("team(t2, X)")
+    assert ([answer["X"] for answer in result], result.usage.calls) == (["a"], 3)

@@ -119,7 +119,7 @@ def test_an_action_that_cannot_be_undone_sends_the_question_to_a_person(start, b
 def test_backtracking_does_not_leave_an_action_half_way(start):
     engine = start(SPEC, model)
     result = engine.query("pick(a, N), action(k, (log(k), half(N, _)), [])")
-    assert "no undo" in result.unknowns[0].reason
+    assert "has not finished" in result.unknowns[0].reason
     assert engine.ledger.history() == []
 
 

@@ -46,3 +46,43 @@ def test_a_denial_covers_every_spelling_of_its_value(
 def test_a_ruling_on_a_control_construct_is_refused(load, goal):
     with pytest.raises(UsageError, match="one predicate"):
         load(SPEC).confirm(goal)
+
+
+def values(engine, goal):
+    return [(answer["K"], answer.grade) for answer in engine.query(goal)]
+
+
+@pytest.mark.parametrize("above", ["topic(a, other).", "topic(T, other) :- member(T, [a])."])
+def test_a_confirmed_value_replaces_what_the_clauses_give(load, above):
+    engine = load(above + SPEC)
+    engine.confirm("topic(a, billing)")
+    assert (
+        values(engine, "topic(a, K)") == values(engine, "topic(_, K)") == [("billing", "derived")]
+    )
+    result = engine.query("topic(a, other)")
+    assert (result.status, len(result.confirmed)) == ("false", 1)
+
+
+HIDDEN = """kind(_Id, _, Text, K) :- @("'K' is the kind of 'Text'", [K : oneof([a, b])])."""
+
+
+def relenting(request):
+    return "b" if request.feedback else "a"
+
+
+def test_a_person_can_answer_a_question_with_hidden_arguments(load):
+    engine = load(HIDDEN, lambda request: "", on_undecided=lambda claim: "b")
+    assert values(engine, "kind(1, 2, x, K)") == [("b", "derived")]
+    engine.on_undecided = None
+    assert values(engine, "kind(3, 4, x, K)") == [("b", "derived")]
+    with pytest.raises(UsageError, match="give every argument a value"):
+        engine.confirm("kind(1, 2, _, a)")
+
+
+@pytest.mark.parametrize(("ruling", "grade"), [("confirm", "derived"), ("deny", "assumed")])
+def test_a_ruling_that_names_a_hidden_argument_is_about_that_goal_alone(load, ruling, grade):
+    engine = load(HIDDEN.replace("_Id", "_"), relenting)
+    assert values(engine, "kind(1, 2, x, K)") == [("a", "assumed")]
+    getattr(engine, ruling)(f"kind(1, 2, x, {'b' if ruling == 'confirm' else 'a'})")
+    both = "member(I, [2, 1, 3]), kind(I, 2, x, K)"
+    assert values(engine, both) == [("a", "assumed"), ("b", grade), ("a", "assumed")]

@@ -58,9 +58,13 @@ def _overrules(ruling: Claim, claim: Claim, question: Question) -> bool:
         # Denying one value leaves the question open: only denying any value settles it.
         key = question.oracle.vote_key
         return covers(ruling.goal, claim.goal) or key(exact(ruling.goal)) == key(exact(claim.goal))
-    return ruling.goal == claim.goal or (
-        not question.oracle.settings.many and unifiable(ruling.goal, question.claim())
-    )
+    if question.oracle.settings.many:
+        return covers(ruling.goal, claim.goal)
+    # It must hold for any value of an argument that the model does not see.
+    ruled: dict[str, Value] = {}
+    unifiable(question.claim(), ruling.goal, ruled)
+    row = [ruled.get(name, Var(name)) for name in question.oracle.types]
+    return covers(ruling.goal, question.claim(row))
 
 
 def _frozen(value: Value) -> Value:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING
 
 from orlog.grades import DERIVED, GRADES, RANK
@@ -48,6 +49,8 @@ class Actions:
                 oracles.recovery.ask_about_action(interrupted(key))
             if (action := journal.entry(key)).state is None:
                 journal.record(key, "intended")
+                if not checkable:  # until it ends, any restart would leave it half done
+                    self._met[repr(key)] = (key, sys.maxsize)
                 return ["new"]
             journal.release()
         if action.state is None:
@@ -89,7 +92,9 @@ class Actions:
                 raise Overdue
             actions = [(key, self._journal.entry(key)) for key in keys]
             for key, action in actions:
-                if action.state in ("done", "intended") and action.undo is None:
+                if action.state == "intended":
+                    return f"going back would cross {_named(key)}, which has not finished"
+                if action.state == "done" and action.undo is None:
                     return f"going back would cross {_named(key)}, which has no undo"
             for key, action in actions:
                 if action.state == "done" and (failure := self._undo(key, action)):

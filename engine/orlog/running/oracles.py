@@ -142,11 +142,12 @@ class Oracles:
         oracle = self.session.spec.shapes.get(shape) or self._described(shape)
         question = Question(oracle, inputs)
         earlier: Any = decode(stated)
+        first = len(self.trace) + 1
         try:
             if constrained and (refuted := self._refuted(question, decode(wanted))):
-                return (
-                    scout_reply(refuted) if mode == "scout" else self._reply(question, refuted, 0)
-                )
+                if mode == "scout":
+                    return scout_reply(refuted)
+                return self._reply(question, refuted, first)
             if mode == "scout":
                 steps = self.asker.steps(question, guarded=bool(constrained), stated=earlier)
                 advance = partial(self._advance, steps, question, bool(constrained))
@@ -207,7 +208,7 @@ class Oracles:
         if _just_verified(question, verdict, row):
             return ["keep", since, event]
         then = "unknown" if reason else "open" if verdict.partial and verdict.rows else "closed"
-        return ["rows", first or event, event, rows, then]
+        return ["rows", first, event, rows, then]
 
     def _advance(
         self, steps: Steps, question: Question, constrained: bool, error: Exception | None = None
@@ -312,7 +313,7 @@ class Oracles:
             return Event("open", claim, reason=reason)
         if kind == "carried":
             _, state, grade, earlier = subject
-            reason = f"an earlier query changed it, and rested on {decode(earlier)}"
+            reason = f"an earlier query could change it, and rested on {decode(earlier)}"
             return Event(kind, state, grade, reason)
         if kind == "others":
             subject = encode(self.trace.question(self.trace[subject]).claim())

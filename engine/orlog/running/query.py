@@ -144,13 +144,16 @@ def _attempt(oracles: Oracles, request: list[Any], goal: str) -> str | None:
 
 
 def _carry(oracles: Oracles) -> None:
-    """Have what a query changed keep its grade, however the query ended."""
+    """Keep what a query changed, with its grade, however the query ended."""
     watching, oracles.watching = oracles.watching, False
-    trace = oracles.trace
+    spec, trace = oracles.session.spec, oracles.trace
+    if not (watching and spec.alive):  # the changes are lost with the process
+        return
+    spec.call(["keep"])
     events = [(1, len(trace))]
-    if watching and (grade := trace.grade(events)) < DERIVED:
+    if (grade := trace.grade(events)) < DERIVED:
         weakest = trace.claims(next(trace.numbers(events, grade)))[0]
-        oracles.session.spec.carry(grade, shortened(weakest.literal))
+        spec.call(["carry", grade, well_formed(shortened(weakest.literal))])
 
 
 def _collector(answers: list[Answer], explainer: Explainer) -> Any:

@@ -12,7 +12,7 @@ from orlog.ledger.views import Record
 from orlog.options import suggestion
 from orlog.questions.claim import Claim
 from orlog.questions.kinds import kind_of
-from orlog.questions.question import Question, has_variable, substituted, unifiable
+from orlog.questions.question import Question, has_variable, unifiable
 from orlog.running.session import Session
 from orlog.terms import Term, Value, Var, prolog_text
 from orlog.wire import Wire, decode, encode, well_formed
@@ -45,19 +45,41 @@ def _typed(session: Session, claim: Value) -> Value:
     for oracle in session.spec.oracles:
         values: dict[str, Value] = {}
         if oracle.site.fallback and unifiable(oracle.site.head, claim, values):
+            read: dict[str, Value] = {}
             try:
                 for name, declared in oracle.types.items():
                     given = values.get(name, Var(name))
                     if declared != "any" and not has_variable([declared, given]):
-                        values[name] = kind_of(declared, Path(oracle.site.file).parent).read(given)
+                        read[name] = kind_of(declared, Path(oracle.site.file).parent).read(given)
             except Rejected as rejection:
                 problem = problem or f"In {prolog_text(claim)}, {name}: {rejection}"
             else:
-                typed = substituted(oracle.site.head, values)
-                return claim if has_variable(typed) and not has_variable(claim) else typed
+                return _overlaid(oracle.site.head, claim, read)
     if problem:
         raise UsageError(problem)
     return claim
+
+
+def _overlaid(head: Value, claim: Value, values: Mapping[str, Value]) -> Value:
+    """Return `claim` with each of `values` in the place that its name has in `head`."""
+    match head, claim:
+        case Var(name), _:
+            return values.get(name, claim)
+        case Term(name, parts), Term(_, args):
+            return Term(name, [_overlaid(*pair, values) for pair in zip(parts, args, strict=True)])
+        case list(parts), list(items):
+            return [_overlaid(*pair, values) for pair in zip(parts, items, strict=True)]
+    return claim
+
+
+def _lacks_a_value(session: Session, claim: Value) -> bool:
+    """Tell whether `claim` has a variable, other than where its fallback hides an argument."""
+    for oracle in session.spec.oracles:
+        values: dict[str, Value] = {}
+        if oracle.site.fallback and unifiable(oracle.site.head, claim, values):
+            hidden = dict.fromkeys(values.keys() - set(oracle.names), "hidden")
+            return has_variable(_overlaid(oracle.site.head, claim, hidden))
+    return has_variable(claim)
 
 
 def indicator(goal: Value) -> str:
@@ -67,7 +89,7 @@ def indicator(goal: Value) -> str:
 
 def rule(session: Session, claim: Value, truth: bool, by: str | None, note: str | None) -> int:
     """Record that a person confirms or denies `claim`, and return the ruling's number."""
-    if truth and has_variable(claim):
+    if truth and _lacks_a_value(session, claim):
         raise UsageError(f"To confirm {prolog_text(claim)}, give every argument a value.")
     store, spec = session.store, session.spec
     author, note = well_formed(by) if by else _user(), note and well_formed(note)

@@ -87,6 +87,10 @@ class Spec:
             self._worker = self._load()
         return self._worker
 
+    @property
+    def alive(self) -> bool:
+        return self._worker.alive
+
     def close(self) -> None:
         self._worker.close()
 
@@ -101,11 +105,6 @@ class Spec:
         """Add to the spec, now and whenever it is loaded again."""
         self.call(request)
         self._additions.append(request)
-
-    def carry(self, grade: int, basis: str) -> None:
-        """Say what the last query's changes rest on. They are lost with the process, if that is."""
-        if self._worker.alive:
-            self.call(["carry", grade, well_formed(basis)])
 
     def adopt_additions(self, earlier: Spec) -> None:
         for request in earlier._additions:
