@@ -17,7 +17,7 @@ body is on the allowlist, or is one of:
   | defined(Goal)       | a predicate of the model's                          |
   | tabled(Goal)        | the same, tabled                                    |
   | recursive(Goal)     | the same, tabled unless repeats count               |
-  | repeats(Bool, Goal) | whether repeated answers count while Goal runs      |
+  | repeats(How, Goal)  | if repeats count: true, false, or only the `first`  |
   | given(Goal)         | a predicate of the spec's, which the caller answers |
   | arithmetic(E)       | E is about to be evaluated                          |
 
@@ -69,11 +69,15 @@ tabled(Goal) :-
     defined(Goal).
 
 % A table drops repeated answers, which would change a sum or a count over them. A goal that
-% calls itself has endless repeats, so there the table's answers are the only ones.
+% calls itself has endless repeats, so there the table's answers are the only ones. A table also
+% loses the order, which matters where only the first answer counts and it binds something.
 recursive(Goal) :-
     b_getval(orlog_repeats, Repeats),
     (   Repeats == false
     ->  tabled(Goal)
+    ;   Repeats == first,
+        ground(Goal)
+    ->  repeats(false, tabled(Goal))
     ;   Repeats = within(Callers)
     ->  bag(Goal, Callers, Answers),
         member(Goal, Answers)

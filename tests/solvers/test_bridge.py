@@ -1,10 +1,11 @@
 """What lies between a solver and the vote: replies, output types and a user's slips."""
 
+import datetime
 from dataclasses import dataclass
 
 import pytest
 
-from orlog import Engine, OrlogError, Prompt, Solution
+from orlog import Engine, OrlogError, Prompt, Rejected, Solution, Term
 
 SPEC = """p(X, A) :- @("'A' of 'X'", [A : {}, solver({})])."""
 
@@ -65,3 +66,74 @@ def test_solver_that_cannot_give_the_type_is_an_error_and_auto_assumes(solver, k
 def test_slip_in_a_users_solver_is_named(solution, slip):
     with pytest.raises(OrlogError, match=f"solver mine returned {slip}"):
         query("number", "mine", lambda request: "x", solvers=[Returns(solution)])
+
+
+def test_reply_with_several_code_blocks_is_asked_for_again():
+    def model(request):
+        second = "2 * 3" if request.feedback else "2"
+        return f"```\n{second}\n```\nThat is:\n```\n2 * 3\n```"
+
+    result = query("number", "arithmetic", model)
+    assert (result.answers[0]["A"], result.usage.calls) == (6, 6)
+
+
+@pytest.mark.parametrize(
+    ("kind", "value"),
+    [
+        ("atom", "Acme Inc."),
+        ("atom", "sorry, closed"),
+        ("list(atom)", ["*Star*", "Acme Inc."]),
+        ("set(atom)", ["Bob", "bob"]),
+        ("pair(atom, integer)", Term("pair", ["'x'", 1])),
+    ],
+)
+def test_result_is_not_tidied_as_a_reply_would_be(kind, value):
+    result = query(kind, "mine", lambda request: "x", solvers=[Returns(Solution([[value]]))])
+    assert result.answers[0]["A"] == value
+
+
+class Strict(Returns):
+    def recheck(self, source, task, solution):
+        return self.solution.rows == solution.rows
+
+
+@pytest.mark.parametrize("value", [True, datetime.date(2024, 1, 2), (1, 2), {"a": 1}])
+def test_python_value_from_a_users_solver_passes_the_audit(load, value):
+    spec = """p(X, A) :- @("'A' of 'X'", [solver(mine)])."""
+    engine = load(spec, lambda request: "x", solvers=[Strict(Solution([[value]]))])
+    assert engine.query("p(x, A)").grade == "solved"
+    assert engine.audit()
+
+
+def test_users_solver_is_run_again_on_the_stored_input(load):
+    solver = Returns(Solution([[1]]))
+    engine = load(SPEC.format("integer", "mine"), lambda request: "x", solvers=[solver])
+    engine.query("p(x, A)")
+    solver.solution = Solution([[2]])
+    result = engine.query("p(x, A)")
+    assert (result.answers[0]["A"], result.usage.calls) == (2, 0)
+
+
+def test_rejected_input_is_solved_once_however_often_it_comes():
+    sources = []
+
+    class Refuses(Returns):
+        def solve(self, source, task):
+            sources.append(source)
+            raise Rejected("It ran out of time.")
+
+    result = query("integer", "mine", lambda request: "x", solvers=[Refuses(None)])
+    assert (result.status, result.usage.calls > 3, sources) == ("unknown", True, ["x"])
+
+
+@pytest.mark.parametrize(
+    ("goal", "status"),
+    [
+        ("p(a, c), retract(edge(b, c)), p(a, c)", "false"),
+        ("\\+ p(a, d), assertz(edge(c, d)), p(a, d)", "true"),
+    ],
+)
+def test_rules_see_what_the_query_has_changed(load, goal, status):
+    spec = ":- dynamic edge/2. edge(a, b). edge(b, c).\n" + SPEC.format("atom", "rules")
+    engine = load(spec, lambda request: "p(X, Y) :- edge(X, Y). p(X, Y) :- edge(X, Z), p(Z, Y).")
+    assert engine.query(goal).status == status

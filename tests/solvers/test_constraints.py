@@ -61,6 +61,7 @@ WEEK = "mon, tue, wed, thu, fri, sat, sun"
         ("a, b in 1..3; if a = 1, then b = 2; a < 2; find b", 2),
         ("order a, b, c; if a is first then b is last; a < 2; find c", 2),
         ("a, b in 1..2; a = 1 xor b = 1; a < 2; find b", 2),
+        ("Variables:\na, b in 1..2\n\nConstraints:\n% in order\n// so\na < b\nfind b % 3", 2),
     ],
 )
 def test_result_is_what_all_solutions_agree_on(source, expected):
@@ -105,6 +106,10 @@ def test_result_is_what_all_solutions_agree_on(source, expected):
         ("order a, b, c; a is older than b; c is tallest; find c", "both age and height"),
         ("order a, b; a is greener than b; find a", "not a place"),
         ("a in 1..3; a is first", "variable of an order"),
+        ("a, b in 1..2; a < b; B = 1; find b", "B has no domain, and nothing uses it"),
+        ("a, b in 1..2; a < b; c = a; find b", "c has no domain, and nothing uses it"),
+        ("a in {1-9}; b in 0..20; b = a + 10; find b", "interval or a difference"),
+        ("a in 1..9; a in [1 - 3]; find a", "interval or a difference"),
         (", ".join(f"v{n}" for n in range(501)) + " in 1..2", "more than 500"),
     ],
     ids=lambda value: ascii(value[:30]),

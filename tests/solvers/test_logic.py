@@ -70,6 +70,12 @@ def verdict(source):
         ('In(Pappy\'s, "The Show", Asia-Pacific); exists x y z. In(x, y, z)', "entailed"),
         ("Cat(Cat); Likes(Cat, Cat(tom)); exists x. Cat(x)", "entailed"),
         ("assert(a); exit(a) | -assert(a); exit(a)", "entailed"),
+        *(
+            (f"all x. (P(x) -> Q(x))\nP(a)\n{mark}Q(a)", "entailed")
+            for mark in ["---\n", "----\n∴ ", "_____\n\n", "|- ", "|= ", "C: ", "**Conclusion:**\n"]
+        ),
+        ("**Premises:**\n1. P(a) -> Q(a) // a plain rule\n// a fact\n2. P(a)\nQ(a)", "entailed"),
+        ("P(a)\n  | -Q(a)\nQ(a)\n---P(a)", "refuted"),
     ],
 )
 def test_verdict_is_that_of_first_order_logic(source, expected):
@@ -103,6 +109,9 @@ def test_verdict_is_that_of_first_order_logic(source, expected):
         ("P((A & B)); Q", "statement where a value"),
         ("all x. x; Q", "variable x as a statement"),
         ("P(a\nQ", "Syntax error on line 1"),
+        ("P(a)\n-\nP(a)", "Syntax error"),
+        ("P(a)\n---\nQ(a)\nP(a)", "Syntax error"),
+        ("R(a)\nP(a) |- Q(a)", "Syntax error"),
         ("-" * 5_000 + "P; Q", "nested more than"),
     ],
     ids=lambda value: value[:30],

@@ -91,6 +91,14 @@ def test_collection_over_recursion_gives_prologs_result(clauses, expected):
     assert SOLVER.solve(f"{PARTS}\n{clauses}", task("p", pairs=pairs)).rows == [[expected]]
 
 
+@pytest.mark.parametrize("body", ["once(big(L, R))", "(big(L, X) -> R = X ; R = 0)"])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_first_answer_of_a_recursion_is_prologs(body, seed):
+    items = random.Random(seed).sample(range(100), 20)
+    source = f"p(L, R) :- {body}. big([H|_], H) :- H > 50. big([_|T], X) :- big(T, X)."
+    assert SOLVER.solve(source, task("p", items)).rows == [[next(n for n in items if n > 50)]]
+
+
 def test_collection_over_a_cycle_has_each_answer_once():
     reach = "reach(X, Y) :- edge(X, Y). reach(X, Y) :- reach(X, Z), edge(Z, Y). "
     question = task("p", pairs=["ab", "ba"], seconds=1)

@@ -89,9 +89,8 @@ class Asker:
 
     def bridge(self, oracle: Oracle, solver: Term | None) -> Bridge:
         if solver:
-            return Solved(
-                oracle, self.solver(solver.name), solver.args, self._spec, self._seconds_left
-            )
+            chosen, pure = self.solver(solver.name), self._is_pure(solver)
+            return Solved(oracle, chosen, solver.args, self._spec, self._seconds_left, pure=pure)
         if is_choice(oracle):
             return Choice(oracle)
         return Values(oracle) if oracle.types else Judgement(oracle)
@@ -140,6 +139,10 @@ class Asker:
         if asked is not question:
             verdict.certificate = verdict.certificate | {"solver": "emulated", "source": written}
         return self._too_weak(verdict.grade) if verdict.grade < self._required else verdict
+
+    def _is_pure(self, solver: Term) -> bool:
+        """`rules` reads the spec's facts. A user's solver may too, or may have been edited."""
+        return solver.name != "rules" and solver.name not in self._solvers
 
     def _first_question(self, question: Question, solver: Term) -> Question:
         if solver.name == "emulated":
@@ -254,7 +257,7 @@ class Asker:
 
     def _standing(self, entry: Entry, margin: int, solver: Term | None) -> Verdict | None:
         """Return the stored verdict, if nothing that it depends on can have changed."""
-        if not entry.verdict or (solver and solver.name == "rules"):
+        if not entry.verdict or (solver and not self._is_pure(solver)):
             return None
         oracle, grade, answers, reason, stored = entry.verdict
         if (

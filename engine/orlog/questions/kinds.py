@@ -13,6 +13,7 @@ from orlog.errors import Rejected
 from orlog.options import suggestion
 from orlog.questions.replies import bare, excerpt, json_value, prolog_value
 from orlog.questions.scalars import (
+    Computed,
     read_any,
     read_atom,
     read_date,
@@ -195,7 +196,7 @@ def list_of(item: Kind, *, as_set: bool = False) -> Kind:
         if as_set:
             return sorted(
                 {
-                    vote_key(value, exact=item.exact or isinstance(value, String)): value
+                    vote_key(value, exact=item.exact or isinstance(value, String | Computed)): value
                     for value in values
                 }.values(),
                 key=_standard_order,

@@ -16,7 +16,10 @@ _WRAPPERS = ("**", "```", "`", "*", '"', "'")
 def payload(reply: str) -> str:
     """Return a reply without its thinking, and the inside of its code fence if it has one."""
     text = _without_thinking(reply)
-    return _filled(fences[0][2] if (fences := _fences(text)) else text)
+    blocks = {fence[2].strip(): fence[2] for fence in _fences(text)}
+    if len(blocks) > 1:  # a second block may continue the first, correct it or comment on it
+        raise Rejected("The reply has several code blocks. Put the whole answer in one.")
+    return _filled(next(iter(blocks.values()), text))
 
 
 def prose(reply: str, *, guarded: bool) -> str:

@@ -34,6 +34,10 @@ _MAX_DIGITS = 4_000
 _MAX_ATOM = 500
 
 
+class Computed(str):
+    """An atom that a solver gave. Unlike a reply, it has no punctuation or refusal to strip."""
+
+
 def read_text(data: Any) -> str:
     if isinstance(data, Var):
         return data.name  # a capitalised word in a term
@@ -45,6 +49,8 @@ def read_text(data: Any) -> str:
 
 
 def read_atom(data: Any) -> Value:
+    if isinstance(data, Computed):
+        return data
     text = bare(read_text(data))
     if _REFUSAL.match(text) or _PROSE_REFUSAL.match(text):
         raise Rejected(f"{excerpt(text)} is a refusal.")

@@ -16,8 +16,10 @@ from orlog.prompt import Prompt
 from orlog.questions.kinds import BadOption, says_none
 from orlog.questions.question import Oracle, Question
 from orlog.questions.replies import json_value, payload
+from orlog.questions.scalars import Computed
 from orlog.solvers.base import Solution, Solver, SpecView, Task
 from orlog.terms import Term, Value
+from orlog.wire import decode, encode
 from orlog.wording import worded_for_solver
 
 SOLVER_SECONDS = 10.0
@@ -38,14 +40,18 @@ class Solved:
         args: Sequence[Value],
         spec: SpecView | None = None,
         seconds_left: Callable[[], float] = lambda: SOLVER_SECONDS,
+        *,
+        pure: bool = False,
     ) -> None:
+        """A `pure` solver's result depends only on its input and its task, not on the spec."""
+        self._pure = pure
         self.oracle, self.solver, self.args, self.spec = oracle, solver, args, spec
         self.seconds_left = seconds_left
         self.margin: int | None = getattr(solver, "ahead_by", None)
         self.top_weight: int = getattr(solver, "top_weight", 1)
         self.grade = RANK[getattr(solver, "grade", "solved")]
         self.examples = own_examples(oracle)
-        self._solved: dict[tuple[str, str], Candidate] = {}
+        self._solved: dict[tuple[str, object], Candidate | Rejected] = {}
         if any(isinstance(each, Example) for each in self.examples):
             raise BadOption('With a solver, an example is "question" - "solver input".', "examples")
 
@@ -89,14 +95,19 @@ class Solved:
             source = code[2]
         if self.oracle.types and says_none(source):
             return no_value(self.oracle, source)
-        key = (source, repr(question.wire))
+        # Each use of a question is another object, so an impure result lasts for one vote.
+        key = (source, repr(question.wire) if self._pure else question)
         if key not in self._solved:
             if len(self._solved) >= 256:
                 self._solved.clear()
-            self._solved[key] = self._candidate(
-                source, self.solver.solve(source, self.task(question))
-            )
-        return self._solved[key]
+            try:
+                solution = self.solver.solve(source, self.task(question))
+                self._solved[key] = self._candidate(source, solution)
+            except Rejected as rejection:
+                self._solved[key] = rejection
+        if isinstance(outcome := self._solved[key], Rejected):
+            raise outcome.with_traceback(None)
+        return outcome
 
     def _candidate(self, source: str, solution: Solution) -> Candidate:
         if fault := _fault(solution):
@@ -115,10 +126,23 @@ class Solved:
     def _typed(self, row: Sequence[Value]) -> list[Value]:
         if len(row) != len(self.oracle.types):
             raise Rejected(f"The result has {len(row)} values, not {len(self.oracle.types)}.")
-        return [
-            value if _as_it_is(self.oracle.types[name]) else kind.read(value)
-            for (name, kind), value in zip(self.oracle.kinds.items(), row, strict=True)
+        values: Any = decode(encode(row))
+        typed: Any = [
+            value if _as_it_is(self.oracle.types[name]) else kind.read(_computed(value))
+            for (name, kind), value in zip(self.oracle.kinds.items(), values, strict=True)
         ]
+        return list(map(decode, encode(typed)[1:]))
+
+
+def _computed(value: Value) -> Value:
+    match value:
+        case str():
+            return Computed(value)
+        case list():
+            return list(map(_computed, value))
+        case Term(name, args):
+            return Term(name, map(_computed, args))
+    return value
 
 
 def _fault(solution: object) -> str | None:

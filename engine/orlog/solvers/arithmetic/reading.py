@@ -26,7 +26,7 @@ def read(source: str, given: Collection[Fraction]) -> Node:
     for statement in tree.children:
         text, start = written(statement, source), statement.meta.start_pos
         could_continue = statement is not tree.children[0] and not re.search("[=<>≤≥≠]", text)
-        if text[0] in "+-−–" and (text[1] == " " or could_continue):
+        if text[0] in "+-−–" and (text.lstrip("+-−–")[0] == " " or could_continue):
             reason = "Write each calculation on one line, with no bullet. There is a stray sign"
             raise rejection(reason, source, start)
     return tree

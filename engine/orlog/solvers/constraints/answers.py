@@ -24,6 +24,10 @@ def answer(source: str, task: Task) -> Solution:
     search, wants_any = Search(task.seconds), bool(task.args)
     if not problem.variables:
         raise Rejected("There are no variables. Declare each with its domain, as in: x in 1..9.")
+    for name, statement in problem.unused.items():
+        # It may be meant as a rule about a misspelt or undeclared variable.
+        if name.lower() not in ("answer", *map(str.lower, task.outputs)):
+            raise Rejected(f"{name[:40]} has no domain, and nothing uses it: {statement[:120]}")
     if problem.options:
         _check_multiple_choice(problem, task)
     search.require(*problem.domains)

@@ -20,6 +20,7 @@ from orlog.syntax import Node, parse, written
 MAX_VARIABLES = 500
 
 _ALL_DIFFERENT = ("all_different", "alldifferent", "all_distinct", "distinct")
+_DASHED = re.compile(r"[0-9]+ ?- ?[0-9]+")
 _OPTION = re.compile(r"option .*|\(?[A-Za-z]\)? *:")
 
 
@@ -55,6 +56,8 @@ class Problem(SymbolicEvaluator):
         self.options: dict[str, Any] = {}
         self.stated: set[str] = set()
         """The names whose value is simply written down."""
+        self.unused: dict[str, str] = {}
+        """The statement that defines each name that nothing goes on to use."""
         self._codes: dict[str, int] = {}
         self._orders: dict[str, Order] = {}
         self._bits: set[int] = set()
@@ -101,6 +104,7 @@ class Problem(SymbolicEvaluator):
                     self.stated.add(name.children[0])
             if left.data == "name" and left.children[0] not in self.names:
                 self.names[str(left.children[0])] = self.value(rest[1])
+                self.unused[str(left.children[0])] = self._text()
                 return None
         return self._rule(self.value(node))
 
@@ -135,6 +139,7 @@ class Problem(SymbolicEvaluator):
             raise Rejected(f"{name[:40]} has no domain. Declare it first, as in: x in 1..9.")
         if order := self._orders.get(_unquoted(name)):
             order.use(None)
+        self.unused.pop(_unquoted(name), None)
         return self.names[_unquoted(name)]
 
     def on_equivalence(self, left: Node, right: Node) -> Any:
@@ -210,6 +215,10 @@ class Problem(SymbolicEvaluator):
         members = self.on_items(*domain.children)
         if domain.data == "choices" and self._source[domain.meta.start_pos] == "[":
             _check_not_interval(members)
+        if domain.data == "choices" and any(
+            _DASHED.fullmatch(written(member, self._source)) for member in domain.children
+        ):
+            raise Rejected("1-9 could be an interval or a difference. Write 1..9.")
         if domain.data == "choices":
             return self.connect("or", [self.operate("==", value, member) for member in members])
         if len(members) != 2:

@@ -91,15 +91,16 @@ class Program:
         return goal
 
     def _tag_body(self, body: Value, repeats: str | None = None) -> Value:
-        """Tag each goal. `repeats` says whether the nearest collection round it counts repeats."""
+        """Tag each goal. `repeats` is what the nearest control round it makes of repeats."""
         called = indicator(body)
         if called not in CONTROL:
             tagged = self.tag(body)
             in_scope = repeats and called in self.clauses
             return Term("repeats", (repeats, tagged)) if in_scope else tagged
-        repeats = _counts_repeats(body) or repeats
         parts = [
-            self._tag_body(part, repeats) if place in CONTROL[called] else part
+            self._tag_body(part, _counts_repeats(body, place) or repeats)
+            if place in CONTROL[called]
+            else part
             for place, part in enumerate(arguments(body))
         ]
         return Term(called[0], parts)
@@ -122,9 +123,11 @@ class Program:
         return True
 
 
-def _counts_repeats(goal: Value) -> str | None:
-    """Return "true" or "false", or None for a control that passes its answers on."""
+def _counts_repeats(goal: Value, place: int) -> str | None:
+    """Return "true", "false" or "first", or None where a control passes its answers on."""
     match goal:
+        case Term("once" | "->") if place == 0:
+            return "first"
         case Term("aggregate_all", (Term("set" | "max" | "min"), _, _)):
             return "false"
         case Term("findall" | "bagof" | "aggregate_all"):
