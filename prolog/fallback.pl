@@ -38,14 +38,13 @@ general_goal(M, Goal, General) :-
 
 %!  sole_value(+Goal, -General) is semidet.
 %
-%   The qualified Goal has its inputs, and its fallbacks give them one value. General
-%   is Goal with that value unbound.
+%   The fallbacks of the qualified Goal give its inputs one value. General is Goal
+%   with that value unbound.
 
 sole_value(M:Goal, General) :-
     findall(Id-Kind, ( tail(Goal, M, Id, Kind), Kind \== rule ), Tail),
     forall(member(Id-Kind, Tail),
            (   Kind = one([_|_]),
-               \+ asks_untyped(Kind, Goal),
                tail_clause(Id, _, _:'$oracle'(_, _, Options, _), _),
                \+ memberchk(verify(_), Options)
            )),

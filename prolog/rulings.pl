@@ -47,7 +47,7 @@ solve_ruled(M:Goal, Resolve, Context, S0, S) :-
     ->  event(ruling, Id, _),
         fail
     ;   call(Resolve, M:Goal, Context, S0, S),
-        \+ ( ground(Goal), ruling(Goal, true, _) ),
+        \+ covering(Goal, true, _),
         \+ ( ( confirmed_value(M:Goal, _, Id) ; denial(Goal, Id) ), event(ruling, Id, _) )
     ).
 
@@ -55,6 +55,7 @@ solve_ruled(M:Goal, Resolve, Context, S0, S) :-
 confirmed_value(Goal, Outputs-Values, Id) :-
     sole_value(Goal, General),
     term_variables(General, Values),
+    forall(member(Value, Values), free_of_var(Value, Goal)),     % so its inputs are ground
     copy_term_nat(Values-General, Outputs-Copy),
     Goal = _:Copy,
     ruling(General, true, Id).
@@ -69,12 +70,14 @@ confirmed(Id, Context, S0, S) :-
 %   The ruling Id denies every instance of Claim that is not confirmed.
 
 denial(Claim, Id) :-
+    once(covering(Claim, false, Id)),
+    \+ covering(Claim, true, _).
+
+covering(Claim, Truth, Id) :-
     copy_term_nat(Claim, Copy),
-    ruling(Copy, false, Id),
-    ruling(Denied, false, Id),
-    subsumes_term(Denied, Claim),
-    !,
-    \+ ( ground(Claim), ruling(Claim, true, _) ).
+    ruling(Copy, Truth, Id),
+    ruling(Ruled, Truth, Id),
+    subsumes_term(Ruled, Claim).
 
 %!  site_ruling(+Question, +Outputs-Values, -Ruling) is semidet.
 %

@@ -110,3 +110,9 @@ def test_an_error_or_a_timeout_keeps_changes_in_their_order(load, ending):
             f"pet(cat), {changes}, assertz(seen(d)), retract(seen(c)), {ending}", timeout=2
         )
     assert [answer["X"] for answer in engine.query("seen(X)")] == ["a", "b", "d"]
+
+
+def test_a_spent_budget_keeps_very_many_changes(load):
+    engine = load(SPEC + "false :- pet(stone).", lambda request: "yes")
+    engine.query("pet(a), forall(between(1, 300000, N), assertz(log(N))), pet(b)", max_calls=3)
+    assert engine.query("aggregate_all(count, log(_), N)").answers[0]["N"] == 300_000

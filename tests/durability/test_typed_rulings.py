@@ -75,6 +75,8 @@ def test_a_person_can_answer_a_question_with_hidden_arguments(load):
     assert values(engine, "kind(1, 2, x, K)") == [("b", "derived")]
     engine.on_undecided = None
     assert values(engine, "kind(3, 4, x, K)") == [("b", "derived")]
+    engine.confirm("kind(_, _, x, a)")
+    assert values(engine, "kind(_, _, x, K)") == [("a", "derived")]
     with pytest.raises(UsageError, match="give every argument a value"):
         engine.confirm("kind(1, 2, _, a)")
 

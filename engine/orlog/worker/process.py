@@ -25,6 +25,8 @@ Handler: TypeAlias = Callable[[Message], Message | None]
 
 _RESPONSES = frozenset({"served", "shape", "resume", "accept", "reject", "open", "unwound"})
 _GRACE = 0.6
+_PATIENCE = 30.0
+"""When nobody is in a hurry, Prolog has time to set a query's many changes aside."""
 
 
 class Fault(Exception):
@@ -72,9 +74,9 @@ class Worker:
         self._depth += 1
         try:
             return self.exchange(["serve", request], handler)[1]
-        except BaseException:
+        except BaseException as error:
             if self._depth == 1:
-                self._stop()
+                self._stop(_GRACE if isinstance(error, Overdue | KeyboardInterrupt) else _PATIENCE)
             raise
         finally:
             self._depth -= 1
@@ -100,14 +102,14 @@ class Worker:
             if (reply := handler(received)) is not None:
                 self._send(reply)
 
-    def _stop(self) -> None:
-        """Abort whatever Prolog is doing, and kill it if it will not stop."""
+    def _stop(self, seconds: float) -> None:
+        """Abort whatever Prolog is doing, and kill it if it does not stop within `seconds`."""
         if not self.alive:
             return
         try:
             self._process.send_signal(signal.SIGUSR1)
             self._send(["stop"])
-            seconds_left = countdown(_GRACE)
+            seconds_left = countdown(seconds)
             while self._receive(seconds_left) != ["stopped"]:
                 pass
         except (Overdue, QueryError, ValueError, EOFError, KeyboardInterrupt):
