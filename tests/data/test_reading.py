@@ -291,3 +291,77 @@ def test_a_proof_names_the_row_behind_a_fact(load, tmp_path, monkeypatch):
 def test_a_column_of_timestamps_needs_no_option(read):
     stamps = ["2024-03-25 14:30", "2024-03-26 00:00", "2024-03-27 09:15"]
     assert read("\n".join(["created_at", *stamps])) == [(stamp,) for stamp in stamps]
+
+
+def column(read, name, cells, **options):
+    rows = "".join(f'"{cell}",x\n' for cell in cells)
+    return [row[0] for row in read(f"{name},other\n{rows}", **options)]
+
+
+@pytest.mark.parametrize("options", [{}, {"decimal": "point"}])
+def test_addresses_stay_text_and_say_nothing_of_decimals(read, options):
+    text = "ip,seconds\n192.168.100.200,1.250\n172.217.169.110,2.500\n192.168.001.010,3.125\n"
+    assert read(text, **options) == [
+        ("192.168.100.200", 1.25),
+        ("172.217.169.110", 2.5),
+        ("192.168.001.010", 3.125),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'kg,bins\n1.250,"3,4"\n2.500,7\n',
+        'kg,bins\n"1,250","3,4"\n',
+        "kg\tbins\n1.250\t3,4\n",
+        "kg,taxpayer\n1.250,123.456.789\n",
+        "kg;version\n1.250;3.4\n",
+    ],
+)
+def test_a_list_or_a_code_does_not_settle_another_columns_decimal_mark(read, text):
+    with pytest.raises(DataError, match=r"line 2, column kg: .*could be.*--decimal"):
+        read(text, columns=["kg"])
+
+
+@pytest.mark.parametrize("price", ["3,05", "1.234,5", "3,4 €"])
+def test_a_sure_decimal_comma_settles_other_columns(read, price):
+    assert read(f'n,price,kg\n1.250,"{price}","0,5"\n')[0][0] == 1250
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "values"),
+    [
+        ("amount", ["+1200.00", "-12.50", "+3"], [1200, -12.5, 3]),
+        ("amount", ["+1,200.50", "+$3"], [1200.5, 3]),
+        ("amount", ["+12000000", "-5"], [12_000_000, -5]),
+        ("change", ["+5", "+2", "0"], [5, 2, 0]),
+        ("amount", [" $ 1,200.00 ", " $ -   ", "$   (3.00)"], [1200, 0, -3]),
+        ("sales", ["1.234.100.200", "2.500.000.000"], [1_234_100_200, 2_500_000_000]),
+        ("contact", ["+442079460958", "5551234567"], ["+442079460958", 5551234567]),
+        ("contact", ["+1.4155551234", "+34 612 345 678"], ["+1.4155551234", "+34 612 345 678"]),
+        ("phone", ["+442079460958", "-1"], ["+442079460958", -1]),
+        ("country", ["+44", "+1"], ["+44", "+1"]),
+        ("host", ["192.168.100.200", "0"], ["192.168.100.200", 0]),
+        ("date", ["20240325", "2024-01-02"], [ROWS[0][2], ROWS[1][2]]),
+        ("due", ["25032024", "02012024"], [ROWS[0][2], ROWS[1][2]]),
+        ("order", ["20240325"], [20240325]),
+        ("date_key", ["20240325"], [20240325]),
+        ("amount due", ["20240325", "17"], [20240325, 17]),
+    ],
+)
+def test_a_cell_is_read_as_its_column_shows(read, name, cells, values):
+    assert repr(column(read, name, cells)) == repr(values)
+
+
+@pytest.mark.parametrize(
+    ("kind", "cell", "value"),
+    [
+        ("date", "20240325", ROWS[0][2]),
+        ("number", "$ -", 0),
+        ("number", "-   €", 0),
+        ("number", "+4420", 4420),
+        ("number", "1.234.100.200", 1_234_100_200),
+    ],
+)
+def test_a_declared_type_reads_what_would_be_in_doubt(read, kind, cell, value):
+    assert column(read, "a", [cell], types={"a": kind}) == [value]

@@ -31,7 +31,12 @@ _NUMBERS = {
     "comma": re.compile(_NUMBER.format(mark=",", other=".")),
 }
 _NEGATIVE = re.compile(r"[-−–](.+)|\((.+)\)|(.+)-")
-_CURRENCY = re.compile(r"(?<![\d.,])[$£¥₠-₿] ?| ?[$£¥₠-₿](?=[)-]?$)")
+_CURRENCY = re.compile(r"(?<![\d.,])[$£¥₠-₿] *| *[$£¥₠-₿](?=[)-]?$)")
+_ACCOUNTING_ZERO = re.compile(r"([$£¥₠-₿]) *[-–]|[-–] *([$£¥₠-₿])")
+_OCTET = "(25[0-5]|2[0-4][0-9]|[01]?[0-9]{1,2})"
+_ADDRESS = rf"({_OCTET}\.){{3}}(?!000){_OCTET}"
+_PHONE = r"\+(?![0-9 ]*\.[0-9]{1,6}$)[0-9 .]+"
+_CODE = re.compile(f"{_ADDRESS}|{_PHONE}")
 _WEEKDAYS = "mon|tue|wed|thu|fri|sat|sun"
 _WEEKDAY = re.compile(rf"^({_WEEKDAYS})(s|rs?|(s|nes|rs|ur)?day)?\.?,? ", re.I)
 _OTHER_WORD = re.compile(rf"(?!{_WEEKDAYS}|{'|'.join(_MONTH)})[a-z]", re.I)
@@ -40,6 +45,9 @@ _TIME = re.compile(
     \ ? (?P<half>[ap]\.?m\.?)? \ ? (?: Z | UTC | GMT | [A-Z]{1,3}T )? (?: [+-][0-9]{1,2}:?(?:[0-9]{2})? )? $"""
 )
 _ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_COMPACT_DATE = re.compile(
+    r"((?:19|20|99)[0-9]{2})([01][0-9])([0-9]{2})|([0-9]{2})([0-9]{2})((?:19|20)[0-9]{2})"
+)
 _YEAR_FIRST = re.compile(r"([0-9]{4})([-/.])([0-9]{1,2})\2([0-9]{1,2})")
 _YEAR_LAST = re.compile(r"([0-9]{1,2})([-/.])([0-9]{1,2})\2([0-9]{4}|[0-9]{2})")
 _DAY, _NAME = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th)?", r"(?P<month>[a-z]{3,9})"
@@ -61,7 +69,7 @@ class Meanings(NamedTuple):
     timed: bool = False
     """True for a date with a time of day other than midnight."""
     code_like: bool = False
-    """True for 25.03.24 and 25-03-24, which version numbers and codes can look like."""
+    """True for 25.03.24, +4420 and 192.168.100.200, which are codes in most columns."""
 
     @property
     def ambiguous(self) -> bool:
@@ -77,8 +85,11 @@ def cleaned(text: str) -> str:
 
 def meanings(text: str) -> Meanings | None:
     """Return what cleaned text can mean, or None if it is only text."""
-    if len(text) > _LONGEST or not _DIGIT.search(text) or _OTHER_WORD.match(text):
+    if len(text) > _LONGEST or _OTHER_WORD.match(text):
         return None
+    if not _DIGIT.search(text):
+        zero = _ACCOUNTING_ZERO.fullmatch(text)
+        return zero and Meanings("number", dict.fromkeys(_NUMBERS, 0), False, zero[1] or zero[2])
     if _WHOLE.fullmatch(text):
         return Meanings("number", dict.fromkeys(_NUMBERS, int(text)), True)
     if _CENTS.fullmatch(text):
@@ -90,13 +101,28 @@ def meanings(text: str) -> Meanings | None:
     if priced := _CURRENCY.search(text):
         amount = _number(_CURRENCY.sub("", text, 1))
         return amount and amount._replace(plain=False, currency=priced[0].strip())
+    if _CODE.fullmatch(text):
+        return None
     return _number(text) or _moment(_WEEKDAY.sub("", text))
+
+
+def coded_number(text: str) -> Meanings | None:
+    """Read as a number what could be a phone number or an IP address."""
+    found = _number(text) if len(text) <= _LONGEST and _CODE.fullmatch(text) else None
+    return found and found._replace(code_like=True)
+
+
+def compact_date(text: str) -> Meanings | None:
+    """Read 20240325 or 25032024 as a date."""
+    found = _COMPACT_DATE.fullmatch(text)
+    return found and _date("/".join(filter(None, found.groups())))
 
 
 def declared_number(text: str) -> Meanings | None:
     """Read a cell that is known to be a number, which may have a plus sign or leading zeros."""
-    priced, bare = _CURRENCY.search(text), _CURRENCY.sub("", text, 1)
-    found = meanings(re.sub(r"^(?:\+|(-))? *0*(?=\d)", r"\1", bare))
+    priced = _CURRENCY.search(text)
+    bare = re.sub(r"^(?:\+|(-))? *0*(?=\d)", r"\1", _CURRENCY.sub("", text, 1))
+    found = meanings(bare) or coded_number(bare) or meanings(text)
     return found._replace(currency=priced[0].strip()) if found and priced else found
 
 
@@ -118,7 +144,8 @@ def is_missing(value: Any) -> bool:
 
 def given_value(value: Any) -> Any:
     """Return a cell that has a type already, as a file's cell of that value would be read."""
-    return "" if is_missing(value) else whole_if_possible(value)
+    blank = isinstance(value, str) and value.isspace()
+    return "" if blank or is_missing(value) else whole_if_possible(value)
 
 
 def is_empty(value: Any) -> bool:
@@ -134,14 +161,14 @@ def whole_if_possible(value: Any) -> Any:
 
 def _number(text: str) -> Meanings | None:
     negative = _NEGATIVE.fullmatch(text)
-    digits = negative[negative.lastindex or 0] if negative else text
+    digits = negative[negative.lastindex or 0] if negative else text.removeprefix("+")
     values, plain = {}, False
     for convention, pattern in _NUMBERS.items():
         if not (found := pattern.fullmatch(digits)):
             continue
         whole = found["whole"].replace(found["group"] or " ", "") or "0"
         if found["group"] not in (None, ",") and re.search(r"\D\d\d\D", found["whole"]):
-            continue  # only Indian lakhs come in twos; 192.16.10.100 is an address
+            continue  # only Indian lakhs come in twos; 1.16.100 is a version
         exact = Fraction(
             f"{'-' * bool(negative)}{whole}.{found['part'] or 0}e{found['power'] or 0}"
         )

@@ -7,7 +7,15 @@ from collections import Counter
 from collections.abc import Collection
 from typing import Any
 
-from orlog.data.cells import Meanings, cleaned, declared_number, meanings, serial_date
+from orlog.data.cells import (
+    Meanings,
+    cleaned,
+    coded_number,
+    compact_date,
+    declared_number,
+    meanings,
+    serial_date,
+)
 from orlog.data.reading import CHOICES, Reading, how_to_declare, how_to_give, words
 from orlog.errors import DataError
 
@@ -16,6 +24,13 @@ _TIME_WORDS = _DATE_WORDS | {"dates", "dated", "datum", "due", "when", "dob", "b
 _TIME_WORDS |= {"created", "updated", "deadline", "expires", "expiry", "since", "until", "on", "at"}
 _CODE_WORDS = {"version", "ver", "release", "build", "rev", "revision", "firmware", "code", "sort"}
 _CODE_WORDS |= {"sortcode", "id", "ref", "reference", "no", "number", "part", "sku", "section"}
+_CODE_WORDS |= {"key"}
+_PHONE_WORDS = {"phone", "telephone", "tel", "mobile", "cell", "fax", "dial", "prefix"}
+_SHORTEST_PHONE = 8
+# Unlike 3,05 and 1.234,5, the cell 3,4 may be a list, and 123.456.789 a code.
+_SURELY_COMMA = re.compile(r"(?![0-9]+,(0|[1-9][0-9]*)$).*,")
+_PERHAPS_COMMA = "perhaps comma"
+"""Too little for another column to follow, but enough to put the default in doubt."""
 _PADDED = re.compile(r"\d\d\D\d\d\D\d\d")
 _TRUTHS = ("true", "false")
 _RECENT_SERIAL = re.compile(r"[2-5][0-9]{4}")
@@ -42,6 +57,15 @@ class Column:
         self._serial: tuple[str, str] | None = None
         self._words = set(words(name))
         self._may_be_serials = not declared and numerals and bool(self._words & _DATE_WORDS)
+        self._named_for_codes = bool(self._words & _CODE_WORDS)
+        self._named_for_dates = bool(self._words & _TIME_WORDS) and not self._named_for_codes
+        self._compact = declared == "date" or (not declared and self._named_for_dates)
+        """Whether 20240325 is a date."""
+        self._amounts = False
+        """Whether some number has a sign, a mark or a currency, unlike a bare phone number."""
+        self._codes: set[str] = set()
+        """The sorts of cell that are numbers here, though they look like codes."""
+        self._sure_of_comma = False
         self._timed: tuple[str, str] | None = None
         self._padded: tuple[str, str] | None = None
         """The first cell such as 25.03.24, if nothing shows whether those are dates."""
@@ -55,25 +79,31 @@ class Column:
     def see(self, cell: Any, place: str) -> None:
         if isinstance(cell, str) and (text := cleaned(cell)):
             found = self._meanings(text)
-            self._counts[self._sort(text, found, place)] += 1
+            self._counts[sort := self._sort(text, found, place)] += 1
             if self._may_be_serials:
                 self._may_be_serials = bool(_RECENT_SERIAL.fullmatch(text))
                 self._serial = self._serial or (place, text)
             if found and found.currency:
                 self._currencies.add(found.currency)
-            if found and len(found.values) == 1:
+            if sort == "number" and not self._amounts:
+                self._amounts = not text.replace(" ", "").isdigit()
+            if found and len(found.values) == 1 and sort not in ("address", "phone"):
                 self.shown.update(found.values)
+                if "comma" in found.values and _SURELY_COMMA.match(text):
+                    self._sure_of_comma = True
             elif found and found.kind not in self._doubts and found.ambiguous:
                 self._doubts[found.kind] = (place, text, found)
 
     def settle_kind(self) -> None:
         """A column is of numbers, of dates or of booleans if at least half of its cells are."""
         counts = self._counts
-        if counts["padded"] < counts.total() or self._words & _CODE_WORDS:
+        if counts["padded"] < counts.total() or self._named_for_codes:
             self._padded = None
-        named = self._words & _DATE_WORDS or (
-            self._words & _TIME_WORDS and not self._words & _CODE_WORDS
-        )
+        named = self._words & _DATE_WORDS or self._named_for_dates
+        if not self.declared and counts["number"] >= counts["compact"] + counts["date"]:
+            self._compact = False
+        counts["date" if self._compact else "number"] += counts.pop("compact", 0)
+        self._settle_codes()
         if self.declared or is_of_days(self.name) or counts["date"] > counts["timed"]:
             counts["date"] += counts.pop("timed", 0)
         else:
@@ -86,6 +116,14 @@ class Column:
                 self.kind = kind
         self.shown &= set(CHOICES.get(_OPTION.get(self.kind, ""), ()))
 
+    def witness(self, *, commas_likely: bool) -> set[str]:
+        """Return the conventions that other columns may follow."""
+        if self.kind == "number" and self._named_for_codes:
+            return set()
+        if "comma" in self.shown and not (commas_likely or self._sure_of_comma):
+            return {_PERHAPS_COMMA}
+        return self.shown
+
     def settle(self, reading: Reading, elsewhere: Collection[str], *, commas_likely: bool) -> None:
         """Take the user's convention, else the one that this column shows, else the file's."""
         if option := _OPTION.get(self.kind):
@@ -96,7 +134,7 @@ class Column:
                 # Those who write the month first seldom use dots.
                 if not self.shown and re.search(r"\d\.\d+\.\d", doubt):
                     shown = {"dmy"}
-            elif not shown and not commas_likely and "." in doubt:
+            elif not (shown or commas_likely or _PERHAPS_COMMA in elsewhere) and "." in doubt:
                 shown = {"point"}
             self._convention = getattr(reading, option) or (min(shown) if len(shown) == 1 else None)
 
@@ -140,6 +178,8 @@ class Column:
                 f"{' and '.join(sorted(self._currencies))}"
             )
         if found and found.kind == self.kind:
+            if self._is_code(found) and _code_sort(text) not in self._codes:
+                return text
             if self._order and self._order not in found.values:
                 raise ValueError(
                     f'column {self.name}: "{text}" is not a date in the order {self._order}'
@@ -155,6 +195,18 @@ class Column:
             return next(iter(found.values.values()))
         return "" if self.kind == "number" and text in _NOT_A_NUMBER else text
 
+    def _settle_codes(self) -> None:
+        """Take +1200 or 1.234.100.200 for a number only among numbers like it."""
+        counts = self._counts
+        if counts["number"] and not self._words & _PHONE_WORDS:
+            self._codes |= {"signed", "phone"} if self._amounts else {"signed"}
+        if "comma" in self.shown and counts["number"] >= counts["address"]:
+            self._codes.add("address")
+        counts["number"] += sum(counts.pop(sort, 0) for sort in self._codes)
+
+    def _is_code(self, found: Meanings) -> bool:
+        return found.kind == "number" and found.code_like and not self.declared
+
     def _sort(self, text: str, found: Meanings | None, place: str) -> str:
         """Return what a cell counts as."""
         if not found:
@@ -162,8 +214,10 @@ class Column:
         if found.timed:
             self._timed = self._timed or (place, text)
             return "timed"
+        if found.kind == "number":
+            return _code_sort(text) if self._is_code(found) else "number"
         if not found.code_like:
-            return found.kind
+            return "compact" if text.isdigit() else "date"
         self._padded = self._padded or (place, text)
         return "padded" if _PADDED.fullmatch(text) else "code"
 
@@ -176,5 +230,13 @@ class Column:
     def _meanings(self, text: str) -> Meanings | None:
         if self.declared == "text":
             return None
-        found = declared_number(text) if self.declared == "number" else meanings(text)
+        if self.declared == "number":
+            return declared_number(text)
+        found = (self._compact and compact_date(text)) or meanings(text) or coded_number(text)
         return found if found and (self._numerals or found.kind == "date") else None
+
+
+def _code_sort(text: str) -> str:
+    if not text.startswith("+"):
+        return "address"
+    return "signed" if len(text) < _SHORTEST_PHONE else "phone"

@@ -195,9 +195,10 @@ def _typed(
         find_column(name, list(columns), source.name)
     for each in columns.values():
         each.settle_kind()
-    shown = {convention for each in columns.values() for convention in each.shown}
+    commas_likely = separator == ";"
+    shown = {one for each in columns.values() for one in each.witness(commas_likely=commas_likely)}
     for each in columns.values():
-        each.settle(reading, shown, commas_likely=separator == ";")
+        each.settle(reading, shown, commas_likely=commas_likely)
     if separator and length > 2 and not reading.header:
         _refuse_units(next(rows()), columns)
     return Table(source.name, list(columns), rows, length, check, source.path)
