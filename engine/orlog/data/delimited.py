@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import csv
 import itertools
+import re
 from collections import Counter, deque
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
-from orlog.data.cells import cleaned
+from orlog.data.cells import cleaned, meanings
 from orlog.data.header import DEEPEST_HEADER, HeaderSearch
 from orlog.data.lines import NOT_A_ROW, Line, split
 from orlog.data.reading import Reading
@@ -20,6 +21,7 @@ LONGEST_CELL = 10_000_000
 
 _SEPARATORS = "\t;,|"
 _SAMPLE = 200
+_RULE = re.compile(r" *:?(-+|=+):? *")
 
 
 class Delimited:
@@ -61,19 +63,27 @@ class Delimited:
             self._places[name] = place
         self._unnamed = set(range(self._width)) - set(kept)
         self.columns = list(self._places)
+        self._top = [line for line in rows if line.number > self._start and not line.error]
+        ruled = self.named and self._top and _is_rule(self._top[0])
+        self._rule = self._top.pop(0).cells if ruled else None
+        widths = Counter(len(line.cells) for line in self._top)
+        self._usual_width = max(self._width, min(widths, key=lambda n: (-widths[n], n), default=0))
 
     def records(self) -> Iterator[Record]:
         """Yield the rows below the header, without the empty ones, the footer and skipped totals."""
-        first = min(self._places.values())
+        places = list(self._places.values())
+        above = None
         for line in self._body():
-            if not (may_not_be_data(line, first) and line.number in self._skipped):
+            apart = above and line.number > above.number + 1 and line.number > above.following
+            if not ((apart or may_not_be_data(line, places)) and line.number in self._skipped):
                 yield self._record(line)
+            above = line
 
     def _body(self) -> Iterator[Line]:
         held: deque[Line] = deque()
         footer = self._reading.footer or 0
         for line in split(self._source.lines(), self.separator):
-            if line.number <= self._start or line.cells == self._repeated:
+            if line.number <= self._start or line.cells in (self._repeated, self._rule):
                 continue
             if line.error or "".join(line.cells).strip():
                 held.append(line)
@@ -96,8 +106,27 @@ class Delimited:
                     f"name. Put quotes round a cell that holds {self.separator!r}, or name the "
                     f"column. The header was taken to be line {self._start}"
                 )
+            elif len(cells) > self._usual_width and (cell := self._split_cell(cells)):
+                error = (
+                    f"the row has {len(cells)} cells, and the others have {self._usual_width}. "
+                    f'If "{cell[:80]}" is one cell, put quotes round it; if not, delete the last '
+                    f"{self.separator!r}"
+                )
         present = {name: cells[at] for name, at in self._places.items() if at < len(cells)}
         return Record(line.number, present, error)
+
+    def _split_cell(self, cells: Sequence[str]) -> str | None:
+        """Return two neighbours that may be one cell, in a row that ends in an extra separator."""
+        if self.separator not in ",;":
+            return None
+        last = max(self._places.values())
+        may_be_empty = any(last not in line.filled for line in self._top)
+        for left, right in reversed(list(itertools.pairwise(map(cleaned, cells)))):
+            joined = f"{left}{self.separator}{right}"
+            prose = not meanings(left) and (may_be_empty or not meanings(right))
+            if left and right and (prose or meanings(joined) or meanings(f"{left}, {right}")):
+                return joined
+        return None
 
     def _likeliest_separator(self, top: Sequence[str]) -> str:
         """Prefer one that brings out the expected names, then one that makes rows equally wide."""
@@ -119,3 +148,9 @@ class Delimited:
             return (tabular, 0, even, True) if even * 2 > len(lines) else (tabular, 0, 0, usual)
 
         return max(_SEPARATORS, key=merit)
+
+
+def _is_rule(line: Line) -> bool:
+    """Tell whether a row only underlines the header. Lone dashes are marks for no value."""
+    cells = [line.cells[at].strip() for at in line.filled]
+    return all(map(_RULE.fullmatch, cells)) and any(len(cell) > 1 for cell in cells)

@@ -41,7 +41,8 @@ class Source:
     def lines(self) -> Iterator[str]:
         try:
             with self.path.open(encoding=self._encoding) as file:
-                yield from file
+                # Each of the files that were joined into one may bring a byte-order mark.
+                yield from (line.removeprefix("\ufeff") for line in file)
         except OSError as error:
             raise DataError(f"{self.name} cannot be read: {error.strerror}.") from None
         except UnicodeError as error:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from orlog.data.cells import cleaned, meanings
+from orlog.data.cells import cleaned, coded_number, meanings
 from orlog.data.lines import Line
 from orlog.data.reading import Reading, how_to_give
 from orlog.data.source import Source
@@ -18,34 +18,55 @@ _PART = re.compile(r"(grand|sub)[ -]?totals?:?$", re.I)
 _WITH_TOTAL = re.compile(r"(sub-?|grand )?totals?\b.{0,40}|.{1,40} (sub-?)?totals?:?", re.I)
 _NOTE = re.compile(
     r"(report )?(exported|generated|printed|prepared|downloaded)( (on|by|at|from)\b|:| \d|$)"
-    r"|(source|notes?):|page \d|end of report",
+    r"|(source|notes?|completion time):|page \d|end of report|©|copyright (©|\(c\)|\d)",
     re.I,
 )
-_SUSPECT = re.compile(rf"\s*($|sum|{_NOTE.pattern})", re.I)
+_ROW_COUNT = re.compile(r"\(\d+ row(s|\(s\))?( affected)?\)|\d+ rows? selected\.", re.I)
+_SUSPECT = re.compile(rf"\s*($|{_NOTE.pattern}|{_ROW_COUNT.pattern})", re.I)
+_SUM = re.compile(r"\bsum\b")
+
+_Amounts = Mapping[int, Mapping[str, float]]
+"""The numbers of a row, by column and by decimal mark, since that is not known yet."""
 
 
-def may_not_be_data(line: Line, first: int) -> bool:
-    """A quick test, which every total and every note passes. `first` is the first column."""
-    cell = line.cells[first][:80] if first < len(line.cells) else ""
-    return "total" in cell.lower() or bool(_SUSPECT.match(cell))
+def may_not_be_data(line: Line, places: Sequence[int]) -> bool:
+    """A quick test for totals, and for notes with no gap above. `places` are the columns."""
+    cells, first = line.cells, places[0]
+    text = "\n".join(cells).lower()
+    if "total" in text or ("sum" in text and _SUM.search(text)) or len(cells) <= first:
+        return True
+    alone = len(places) > 1 and not "".join(cells[first + 1 :]).strip()
+    return alone or bool(_SUSPECT.match(cells[first][:80]))
 
 
 def totals_to_skip(body: Iterable[Line], first: int, source: Source, reading: Reading) -> set[int]:
     """Return the lines to leave out. Raise `DataError` if the options do not settle that."""
     totals: dict[int, Line] = {}
     ending: list[Line] = []
+    short: list[Line] = []
     sums: set[int] = set()
-    for line, role in _roles(body, first):
+    counts: set[int] = set()
+    roles = _Roles(first)
+    for line in body:
+        role = roles.of(line)
         if role == "total":
             totals[line.number] = line
         if role == "sum":
             sums.add(line.number)
-        if role == "data":
+        if role == "count":
+            counts.add(line.number)
+        if role in ("data", "short"):
             ending.clear()
         else:
-            ending.append(line)
+            ending += [*short, line] if role == "note" else [line]
+        if role == "short":
+            short.append(line)
+        else:
+            short.clear()
     totals |= {line.number: line for line in ending[:1] if line.number in sums}
-    while reading.totals and ending and ending[0].number in totals:
+    totals |= {line.number: line for line in roles.totals_on_top()}
+    settled = counts | (totals.keys() if reading.totals else set())
+    while ending and ending[0].number in settled:
         del ending[0]
     # The footer option settles the rows at the end, unless it has been used and left some.
     doubts = totals.keys() - {line.number for line in ending if not reading.footer}
@@ -60,59 +81,129 @@ def totals_to_skip(body: Iterable[Line], first: int, source: Source, reading: Re
             f"{_quoted(ending[0], source)} looks like {what}. To leave it out, give "
             f"{how_to_give('footer', len(ending))}; to keep it, 0."
         )
-    return set(totals) if reading.totals == "skip" else set()
+    return counts | (totals.keys() if reading.totals == "skip" else set())
 
 
-def _roles(body: Iterable[Line], first: int) -> Iterator[tuple[Line, str]]:
-    """Call each line "data" or a "total", or say what it is if no data follows: "sum" or "note"."""
-    whole, group = _Sums(), _Sums()
-    role, following, labelled = "data", math.inf, True
-    for line in body:
+class _Roles:
+    """Judges each line by those above it."""
+
+    def __init__(self, first: int) -> None:
+        self._first = first
+        self._whole, self._group = _Sums(), _Sums()
+        self._role, self._following = "data", math.inf
+        self._above: dict[int, str] = {}
+        """The last row of data."""
+        self._usual = {"labelled", "several cells", "amounts", "close"}
+        """What every row of data has had so far."""
+        self._categories: set[int] = set()
+        """The columns in which `total` has been data."""
+        self._top: tuple[Line, _Amounts] | None = None
+        """The first row, if it passed for data though it says `total`."""
+
+    def of(self, line: Line) -> str:
+        """Return "data", a "total" or a "count" of rows, or what a line is if no data follows.
+
+        That is a "sum", a "note", or "short": data, unless a note comes next.
+        """
         cells = {at: cleaned(line.cells[at]) for at in line.filled}
         amounts = {
             at: found.values
             for at, cell in cells.items()
-            if (found := meanings(cell)) and found.kind == "number"
+            if (found := meanings(cell) or coded_number(cell)) and found.kind == "number"
             if all(abs(value) < 1e300 for value in found.values.values())
         }
-        label, *others = [cell for at, cell in cells.items() if at not in amounts] or [""]
-        named = bool(label) and cells[min(cells)] == label and bool(amounts)
-        bare = all(other.endswith("%") for other in others)
-        noted, alone = _NOTE.match(label) and len(cells) <= 2, label and len(cells) == 1
-        adds_up = bool(amounts) and (whole.are(amounts) or group.are(amounts))
-        summary = named and bare and (_TOTAL.fullmatch(label) or _WITH_TOTAL.fullmatch(label))
-        if summary and (
-            adds_up or (_TOTAL.fullmatch(label) and not whole.rows) or _PART.match(label)
-        ):
-            role, group = "total", _Sums()
-        elif summary and _TOTAL.fullmatch(label):
-            role = "sum"  # or the name of an oil company
-        elif adds_up and not label and first not in cells and labelled and whole.rows > 1:
-            role = "sum"
-        elif (noted and line.number > following) or (role != "data" and (noted or alone)):
-            role = "note"
-        else:
-            role, labelled = "data", labelled and first in cells
-            whole.add(amounts)
-            group.add(amounts)
-        following = line.number + 1 + "".join(line.cells).count("\n")
-        yield line, role
+        traits = {
+            "labelled": self._first in cells,
+            "several cells": len(cells) > 1,
+            "amounts": bool(amounts),
+            "close": line.number <= self._following,
+        }
+        lacks = {trait for trait in self._usual if not traits[trait]}
+        role = self._summary(cells, amounts) or self._remark(line, cells, amounts, lacks)
+        if role == "total":
+            self._group = _Sums()
+        elif role == "data":
+            self._usual -= lacks
+            self._above = cells
+            self._categories.update(at for at, cell in cells.items() if _TOTAL.fullmatch(cell))
+            if self._categories and not self._whole.rows:
+                place = min(self._categories)
+                self._top = line, {at: each for at, each in amounts.items() if at > place}
+            self._whole.add(amounts)
+            self._group.add(amounts)
+        self._role, self._following = role, line.following
+        return role
+
+    def totals_on_top(self) -> Iterator[Line]:
+        """Yield the first row if, now that all are known, it is the sum of the others."""
+        if self._top and self._whole.rows > 2:
+            line, amounts = self._top
+            twice = {at: {mark: 2 * n for mark, n in each.items()} for at, each in amounts.items()}
+            if self._whole.are(twice):
+                yield line
+
+    def _summary(self, cells: Mapping[int, str], amounts: _Amounts) -> str | None:
+        rows = self._whole.rows
+        labels = (at for at, cell in cells.items() if _is_label(cell))
+        if not amounts or (place := next(labels, None)) is None:
+            blank = len(amounts) == len(cells) and self._first not in cells
+            fits = blank and "labelled" in self._usual and rows > 1 and self._add_up(amounts)
+            return "sum" if fits else None
+        # A number before the label, such as a year, is seldom a sum. Nor is a row's own number.
+        sums = {at: each for at, each in amounts.items() if at > place} or {
+            at: each for at, each in amounts.items() if rows > 1 and rows + 1 not in each.values()
+        }
+        others = {at: cell for at, cell in cells.items() if at != place and at not in sums}
+        # A unit, a share or a date does not tell one thing from another, as a name or an id does.
+        bare = all(
+            cell.endswith("%") or cell == self._above.get(at) or _is_date(cell)
+            for at, cell in others.items()
+        )
+        exact = _TOTAL.fullmatch(cells[place]) and place not in self._categories
+        if self._add_up(sums) and (bare or exact or rows > 2):
+            return "total"
+        if sums and (_PART.match(cells[place]) or (exact and bare and not rows)):
+            return "total" if bare or len(cells) < len(self._above) else None
+        partly = rows > 1 and any(self._add_up({at: each}) for at, each in sums.items())
+        fewer = len(cells) < len(self._above)
+        # Or else it is the name of an oil company.
+        return "sum" if exact and sums and (bare or partly or fewer) else None
+
+    def _remark(
+        self, line: Line, cells: Mapping[int, str], amounts: _Amounts, lacks: set[str]
+    ) -> str:
+        text = next((cell for at, cell in cells.items() if at not in amounts), "")
+        alone, apart = bool(text) and len(cells) == 1, line.number > self._following
+        if alone and _ROW_COUNT.fullmatch(text):
+            return "count"
+        odd = alone and self._first in cells and "several cells" in lacks and self._whole.rows > 0
+        short = odd and len(line.cells) == 1
+        noted = _NOTE.match(text) and len(cells) <= 2
+        wordy = bool(text) and "amounts" in lacks and self._whole.rows > 1
+        if (noted and (apart or short)) or ((odd or wordy) and "close" in lacks):
+            return "note"
+        if self._role not in ("data", "short") and (noted or alone):
+            return "note"
+        if self._role == "note" and wordy:
+            return "note"
+        return "short" if short else "data"
+
+    def _add_up(self, amounts: _Amounts) -> bool:
+        return self._whole.are(amounts) or self._group.are(amounts)
 
 
 class _Sums:
-    """Sums by column, and by decimal mark, since that is not known yet."""
-
     def __init__(self) -> None:
         self.rows = 0
         self._sums: dict[tuple[int, str], float] = defaultdict(float)
 
-    def add(self, amounts: Mapping[int, Mapping[str, float]]) -> None:
+    def add(self, amounts: _Amounts) -> None:
         self.rows += 1
         for at, values in amounts.items():
             for mark, value in values.items():
                 self._sums[at, mark] += value
 
-    def are(self, amounts: Mapping[int, Mapping[str, float]]) -> bool:
+    def are(self, amounts: _Amounts) -> bool:
         def fits(at: int, mark: str) -> bool:
             return math.isclose(self._sums[at, mark], amounts[at][mark], abs_tol=0.011)
 
@@ -121,5 +212,14 @@ class _Sums:
         )
 
 
+def _is_label(cell: str) -> bool:
+    return bool(_TOTAL.fullmatch(cell) or _WITH_TOTAL.fullmatch(cell))
+
+
+def _is_date(cell: str) -> bool:
+    return bool((found := meanings(cell)) and found.kind == "date")
+
+
 def _quoted(line: Line, source: Source) -> str:
-    return f'{source.place(line.number)}: "{line.cells[line.filled[0]].strip()}"'
+    cells = [line.cells[at].strip() for at in line.filled]
+    return f'{source.place(line.number)}: "{next(filter(_is_label, cells), cells[0])}"'
