@@ -163,6 +163,13 @@ def test_a_total_is_found_beside_other_cells(path, text):
         "name,phone / blank / Ann Lee,1 / blank / Bo Ray,2 / blank / Cy Young,",
         "name,phone / Ann Lee,1 / blank / Cy Young, / Bo Ray,2",
         "a,b / -,- / x,y",
+        "review,stars / --, / ok,3",
+        "review / -- / ok",
+        "id,review / blank / 1,ok / blank / 2,Note: late",
+        "name,cover,id / Bo,part,1 / Bo,none,2 / Bo,total,3",
+        "stars,cover / 4,none / 5,part / 5,total",
+        "day,shop,paid / 2024-03-25,Aldi,3 / 2024-03-25,Total Wine,3",
+        "shop,phone / Aldi,+442079460958 / Total Wine,+442079460958",
     ],
 )
 def test_data_that_resembles_a_total_or_a_footer_is_kept(path, text):

@@ -21,7 +21,7 @@ LONGEST_CELL = 10_000_000
 
 _SEPARATORS = "\t;,|"
 _SAMPLE = 200
-_RULE = re.compile(r" *:?(-+|=+):? *")
+_RULE = re.compile(r":?(-+|=+):?")
 
 
 class Delimited:
@@ -64,7 +64,7 @@ class Delimited:
         self._unnamed = set(range(self._width)) - set(kept)
         self.columns = list(self._places)
         self._top = [line for line in rows if line.number > self._start and not line.error]
-        ruled = self.named and self._top and _is_rule(self._top[0])
+        ruled = self.named and self._top and _underlines(self._top[0], names)
         self._rule = self._top.pop(0).cells if ruled else None
         widths = Counter(len(line.cells) for line in self._top)
         self._usual_width = max(self._width, min(widths, key=lambda n: (-widths[n], n), default=0))
@@ -150,7 +150,11 @@ class Delimited:
         return max(_SEPARATORS, key=merit)
 
 
-def _is_rule(line: Line) -> bool:
-    """Tell whether a row only underlines the header. Lone dashes are marks for no value."""
-    cells = [line.cells[at].strip() for at in line.filled]
-    return all(map(_RULE.fullmatch, cells)) and any(len(cell) > 1 for cell in cells)
+def _underlines(line: Line, names: Sequence[str]) -> bool:
+    """Tell whether a row is a rule under every name. Shorter dashes are marks for no value."""
+    pairs = list(itertools.zip_longest(map(cleaned, names), map(cleaned, line.cells), fillvalue=""))
+    return any(len(cell) > 1 for _, cell in pairs) and all(
+        _RULE.fullmatch(cell) and len(cell) >= min(len(name), 3)
+        for name, cell in pairs
+        if name or cell
+    )

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from orlog.data.cells import cleaned, coded_number, meanings
+from orlog.data.cells import cleaned, meanings
 from orlog.data.lines import Line
 from orlog.data.reading import Reading, how_to_give
 from orlog.data.source import Source
@@ -23,6 +23,7 @@ _NOTE = re.compile(
 )
 _ROW_COUNT = re.compile(r"\(\d+ row(s|\(s\))?( affected)?\)|\d+ rows? selected\.", re.I)
 _SUSPECT = re.compile(rf"\s*($|{_NOTE.pattern}|{_ROW_COUNT.pattern})", re.I)
+_SHORT_PLUS = re.compile(r"^\+(?=\d{1,6}$)")
 _SUM = re.compile(r"\bsum\b")
 
 _Amounts = Mapping[int, Mapping[str, float]]
@@ -95,8 +96,9 @@ class _Roles:
         """The last row of data."""
         self._usual = {"labelled", "several cells", "amounts", "close"}
         """What every row of data has had so far."""
-        self._categories: set[int] = set()
-        """The columns in which `total` has been data."""
+        self._values: set[tuple[int, str]] = set()
+        """The cells that read as the label of a total but were data, each after its column."""
+        self._sectioned = False
         self._top: tuple[Line, _Amounts] | None = None
         """The first row, if it passed for data though it says `total`."""
 
@@ -109,7 +111,7 @@ class _Roles:
         amounts = {
             at: found.values
             for at, cell in cells.items()
-            if (found := meanings(cell) or coded_number(cell)) and found.kind == "number"
+            if (found := meanings(_SHORT_PLUS.sub("", cell))) and found.kind == "number"
             if all(abs(value) < 1e300 for value in found.values.values())
         }
         traits = {
@@ -121,14 +123,14 @@ class _Roles:
         lacks = {trait for trait in self._usual if not traits[trait]}
         role = self._summary(cells, amounts) or self._remark(line, cells, amounts, lacks)
         if role == "total":
-            self._group = _Sums()
+            self._group, self._sectioned = _Sums(), True
         elif role == "data":
             self._usual -= lacks
             self._above = cells
-            self._categories.update(at for at, cell in cells.items() if _TOTAL.fullmatch(cell))
-            if self._categories and not self._whole.rows:
-                place = min(self._categories)
-                self._top = line, {at: each for at, each in amounts.items() if at > place}
+            self._values.update((at, cell) for at, cell in cells.items() if _is_label(cell))
+            for place, label in () if self._whole.rows else self._values:
+                if _TOTAL.fullmatch(label):
+                    self._top = line, {at: each for at, each in amounts.items() if at > place}
             self._whole.add(amounts)
             self._group.add(amounts)
         self._role, self._following = role, line.following
@@ -147,27 +149,45 @@ class _Roles:
         labels = (at for at, cell in cells.items() if _is_label(cell))
         if not amounts or (place := next(labels, None)) is None:
             blank = len(amounts) == len(cells) and self._first not in cells
-            fits = blank and "labelled" in self._usual and rows > 1 and self._add_up(amounts)
+            fits = blank and "labelled" in self._usual and rows > 1 and self._terms(amounts)
             return "sum" if fits else None
+        label = cells[place]
+        others = [at for at in cells if at != place and at not in amounts]
+        if place != min(cells) or not all(cells[at].endswith("%") for at in others):
+            return self._crowded_summary(cells, amounts, place)
+        if self._terms(amounts) or _PART.match(label) or (_TOTAL.fullmatch(label) and not rows):
+            return "total"
+        return "sum" if _TOTAL.fullmatch(label) else None  # or the name of an oil company
+
+    def _crowded_summary(
+        self, cells: Mapping[int, str], amounts: _Amounts, place: int
+    ) -> str | None:
+        """Judge a row with more than a label and sums. It may well be data, so it must show more."""
+        label, rows = cells[place], self._whole.rows
+        if (place, label) in self._values or not rows:
+            return None
+        titled = bool(_TOTAL.fullmatch(label)) and not label.islower()
         # A number before the label, such as a year, is seldom a sum. Nor is a row's own number.
-        sums = {at: each for at, each in amounts.items() if at > place} or {
-            at: each for at, each in amounts.items() if rows > 1 and rows + 1 not in each.values()
-        }
-        others = {at: cell for at, cell in cells.items() if at != place and at not in sums}
+        sums = {at: each for at, each in amounts.items() if at > place}
+        if not sums:
+            before = {at: each for at, each in amounts.items() if rows + 1 not in each.values()}
+            return "total" if titled and self._terms(before) > 1 else None
         # A unit, a share or a date does not tell one thing from another, as a name or an id does.
         bare = all(
             cell.endswith("%") or cell == self._above.get(at) or _is_date(cell)
-            for at, cell in others.items()
+            for at, cell in cells.items()
+            if at != place and at not in sums
         )
-        exact = _TOTAL.fullmatch(cells[place]) and place not in self._categories
-        if self._add_up(sums) and (bare or exact or rows > 2):
+        terms = self._terms(sums)
+        likely = titled or (bare and (place == min(cells) or not label.islower()))
+        # One row equals another by chance, and small numbers add up by chance.
+        if terms > (1 if likely else 2) or (terms and bare and (titled or self._sectioned)):
             return "total"
-        if sums and (_PART.match(cells[place]) or (exact and bare and not rows)):
-            return "total" if bare or len(cells) < len(self._above) else None
-        partly = rows > 1 and any(self._add_up({at: each}) for at, each in sums.items())
-        fewer = len(cells) < len(self._above)
-        # Or else it is the name of an oil company.
-        return "sum" if exact and sums and (bare or partly or fewer) else None
+        sparse = len(cells) < len(self._above)
+        if _PART.match(label) and (bare or sparse):
+            return "total"
+        partly = any(self._terms({at: each}) > 1 for at, each in sums.items())
+        return "sum" if titled and (bare or sparse or partly) else None
 
     def _remark(
         self, line: Line, cells: Mapping[int, str], amounts: _Amounts, lacks: set[str]
@@ -178,7 +198,7 @@ class _Roles:
             return "count"
         odd = alone and self._first in cells and "several cells" in lacks and self._whole.rows > 0
         short = odd and len(line.cells) == 1
-        noted = _NOTE.match(text) and len(cells) <= 2
+        noted = _NOTE.match(text) and len(cells) <= 2 and cells[min(cells)] == text
         wordy = bool(text) and "amounts" in lacks and self._whole.rows > 1
         if (noted and (apart or short)) or ((odd or wordy) and "close" in lacks):
             return "note"
@@ -188,17 +208,21 @@ class _Roles:
             return "note"
         return "short" if short else "data"
 
-    def _add_up(self, amounts: _Amounts) -> bool:
-        return self._whole.are(amounts) or self._group.are(amounts)
+    def _terms(self, amounts: _Amounts) -> int:
+        """Return how many rows above add up to `amounts`, or 0 if they do not."""
+        fitting = (each for each in (self._whole, self._group) if each.are(amounts))
+        return max((each.terms[at] for each in fitting for at in amounts), default=0)
 
 
 class _Sums:
     def __init__(self) -> None:
         self.rows = 0
+        self.terms: Counter[int] = Counter()
         self._sums: dict[tuple[int, str], float] = defaultdict(float)
 
     def add(self, amounts: _Amounts) -> None:
         self.rows += 1
+        self.terms.update(amounts.keys())
         for at, values in amounts.items():
             for mark, value in values.items():
                 self._sums[at, mark] += value
@@ -213,7 +237,7 @@ class _Sums:
 
 
 def _is_label(cell: str) -> bool:
-    return bool(_TOTAL.fullmatch(cell) or _WITH_TOTAL.fullmatch(cell))
+    return bool(_TOTAL.fullmatch(cell) or ("total" in cell.lower() and _WITH_TOTAL.fullmatch(cell)))
 
 
 def _is_date(cell: str) -> bool:
