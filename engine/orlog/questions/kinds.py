@@ -11,6 +11,7 @@ from typing import Any
 
 from orlog.errors import Rejected
 from orlog.options import suggestion
+from orlog.questions.quotes import Quotable
 from orlog.questions.replies import bare, excerpt, json_value, prolog_value
 from orlog.questions.scalars import (
     read_any,
@@ -101,8 +102,8 @@ def kind_of(declared: Value, folder: Path) -> Kind:
             return list_of(kind_of(inner, folder), as_set=name == "set")
         case Term("grammar", (str(file),)):
             return _grammar(folder / file)
-        case Term("quote", (str(document),)):
-            return _quote(document)
+        case Term("quote", (str() | int() | float() | Fraction() | Term("date") as document,)):
+            return _quote(plain_text(document))
         case Term("oneof" | "grammar" | "quote", (Var(),)):
             return _SIMPLE["any"]
         case Term(name, args) if name not in _USAGE:
@@ -269,11 +270,13 @@ def _grammar(path: Path) -> Kind:
 
 
 def _quote(document: str) -> Kind:
+    quotable = Quotable(document)
+
     def read(data: Any) -> Value:
         text = read_text(data)
         for spelling in (text, bare(text)):
-            if spelling.strip() and (found := _whole_words(spelling.strip()).search(document)):
-                return Term("quote", (String(found[0]), *found.span()))
+            if span := quotable.span(spelling):
+                return Term("quote", (String(document[slice(*span)]), *span))
         raise Rejected(f"{excerpt(text)} does not occur in the document.")
 
     # Held to whole sentences, a small model copies instead of paraphrasing.
@@ -282,20 +285,6 @@ def _quote(document: str) -> Kind:
     return Kind("the exact words from the document", read, pattern, 400, document=document)
 
 
-def _whole_words(text: str) -> re.Pattern[str]:
-    """Match `text` however it is typeset, but not within a word or a number: that changes its sense."""
-    words = r"\s+".join(
-        "".join(_TYPESET.get(letter) or re.escape(letter) for letter in word)
-        for word in text.split()
-    )
-    start = rf"(?<!{_LETTER})(?<![^\W\d]-)(?<!\d[.,](?=\d))" * bool(re.match(_LETTER, text[0]))
-    end = rf"(?!{_LETTER}|['’]t\b|(?<=\d)[.,]\d)" * bool(re.match(_LETTER, text[-1]))
-    return re.compile(start + words + end, re.IGNORECASE)
-
-
-# Only the scripts that put spaces between words: Latin, Greek and Cyrillic.
-_LETTER = "[0-9A-Za-zÀ-ÖØ-öø-ԯ]"
-_TYPESET = {mark: f"[{alike}]" for alike in ("'‘’", '"“”', "-‐‑–—") for mark in alike}
 _WORDS = r"[a-z0-9][a-z0-9 _-]{0,40}"
 _SIMPLE = {
     "atom": Kind("a word or a short phrase, in lower case", read_atom, _WORDS),
