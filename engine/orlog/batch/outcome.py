@@ -29,7 +29,7 @@ class RowResult(Result):
         self, result: Result, source: Row, labels: Mapping[str, str], error: str | None = None
     ) -> None:
         vars(self).update(vars(result), source=source, error=error)
-        values = source.values
+        values = {**source.values, **source.stamps}
         self.row = {label: values[name] for name, label in labels.items() if name in values}
 
     @property

@@ -66,9 +66,10 @@ def is_frame(rows: object) -> bool:
     return pandas is not None and isinstance(rows, pandas.DataFrame | pandas.Series)
 
 
-def answers_frame(answers: Sequence[Answer]) -> pandas.DataFrame:
+def answers_frame(answers: Sequence[Answer], variables: Sequence[str] = ()) -> pandas.DataFrame:
     """Return a row for each answer, with a column for each variable and one for the grade."""
-    return make_frame({**answer.bindings, "grade": answer.grade} for answer in answers)
+    records = ({**answer.bindings, "grade": answer.grade} for answer in answers)
+    return make_frame(records, [*variables, "grade"])
 
 
 def make_frame(
@@ -83,7 +84,23 @@ def make_frame(
     texts = {name for row in rows for name, cell in row.items() if isinstance(cell, str) and cell}
     for row in rows:  # an empty cell among numbers or dates would make pandas hold them as objects
         row.update({name: None for name in row.keys() - texts if is_empty(row[name])})
-    return pandas.DataFrame(rows) if rows else pandas.DataFrame(columns=list(columns))
+    if not rows:
+        return pandas.DataFrame(columns=list(columns))
+    by_column = {name: [row[name] for row in rows] for name in rows[0]}
+    return pandas.DataFrame(
+        {name: pandas.Series(cells, dtype=_exact_type(cells)) for name, cells in by_column.items()}
+    )
+
+
+def _exact_type(cells: Sequence[Any]) -> str | None:
+    """Return a dtype for integers that pandas would turn into floats, which lose digits."""
+    whole = [cell for cell in cells if type(cell) is int]
+    if not 0 < len(whole) < len(cells):
+        return None
+    largest = max(map(abs, whole))
+    if len(whole) + sum(cell is None for cell in cells) == len(cells) and largest < 2**63:
+        return "Int64"
+    return "object" if largest > 2**53 else None
 
 
 def _cell(value: Any) -> Any:

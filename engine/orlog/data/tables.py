@@ -8,7 +8,6 @@ import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -32,6 +31,8 @@ class Row(NamedTuple):
     error: str | None = None
     line: int = 0
     """Where the row starts, if it is from a file."""
+    stamps: Mapping[str, datetime.datetime] = {}
+    """The timestamps as they were given, whose values are text."""
 
 
 @dataclass(slots=True)
@@ -75,15 +76,7 @@ def read_table(rows: Any, reading: Reading, expected: Collection[str] = ()) -> T
         raise UsageError("A list or a DataFrame has its values already: only columns= applies.")
     if is_frame(rows):
         frame = Frame(rows)
-        check = partial(_refuse_times, frame.rows)
-        return Table(
-            frame.name,
-            frame.columns,
-            lambda: _numbered(frame.rows()),
-            len(rows),
-            check,
-            frame=frame,
-        )
+        return _given(frame.name, frame.columns, frame.rows, frame.rows(), len(rows), frame)
     if isinstance(rows, Mapping | bytes) or not isinstance(rows, Iterable):
         raise UsageError(
             f"Rows come from a path, a list or a DataFrame, not a {type(rows).__name__}."
@@ -101,37 +94,51 @@ def read_table(rows: Any, reading: Reading, expected: Collection[str] = ()) -> T
     names: dict[str, str] = {}
     for row in known:
         _alike(named_cells(row), names)
-    return Table(
-        "the list",
-        list(names.values()),
-        lambda: _numbered(_alike(named_cells(row), names) for row in rows),
-        length,
-        partial(_refuse_times, lambda: (_alike(named_cells(row), names) for row in known)),
-    )
+
+    def cells_of(some: Iterable[Any]) -> Iterator[dict[str, Any]]:
+        return (_alike(named_cells(row), names) for row in some)
+
+    return _given("the list", list(names.values()), lambda: cells_of(rows), cells_of(known), length)
 
 
-def _numbered(rows: Iterable[dict[str, Any]]) -> Iterator[Row]:
-    for number, cells in enumerate(rows, 1):
-        values = {name: given_value(cell) for name, cell in cells.items()}
-        shown = {name: None if is_missing(cell) else values[name] for name, cell in cells.items()}
-        yield Row(f"row {number}", values, shown)
+def _given(
+    name: str,
+    columns: list[str],
+    records: Callable[[], Iterable[dict[str, Any]]],
+    known: Iterable[dict[str, Any]],
+    length: int | None,
+    frame: Frame | None = None,
+) -> Table:
+    """Return a table of Python values. `known` are the records that can be seen beforehand."""
+    timed: dict[str, str] = {}
+    for number, cells in enumerate(known, 1):
+        for column, cell in cells.items():
+            if _is_stamp(cell) and column not in timed and cell.time() != datetime.time():
+                timed[column] = f"row {number}, column {column}: {cell}"
 
+    def rows() -> Iterator[Row]:
+        for number, cells in enumerate(records(), 1):
+            # In a column of timestamps, midnight is one more of them and not a date.
+            stamps = {each: cells[each] for each in timed if _is_stamp(cells.get(each))}
+            values = {each: given_value(cell) for each, cell in cells.items()}
+            values.update((each, stamp.isoformat()) for each, stamp in stamps.items())
+            shown = {each: None if is_missing(cells[each]) else values[each] for each in cells}
+            yield Row(f"row {number}", values, shown, stamps=stamps)
 
-def _refuse_times(rows: Callable[[], Iterable[dict[str, Any]]], used: Collection[str]) -> None:
-    """Prolog would get such a value as text, which compares wrongly with every date."""
-    days = list(filter(is_of_days, used))
-    for number, cells in enumerate(rows() if days else (), 1):
-        for name in days:
-            cell = cells.get(name)
-            if (
-                isinstance(cell, datetime.datetime)
-                and not is_missing(cell)
-                and cell.time() != datetime.time()
-            ):
+    def check(used: Collection[str]) -> None:
+        # Prolog would get such a value as text, which compares wrongly with every date.
+        for column in timed:
+            if column in used and is_of_days(column):
                 raise DataError(
-                    f"row {number}, column {name}: {cell} has a time of day, which a date drops. "
+                    f"{timed[column]} has a time of day, which a date drops. "
                     "Give dates (in pandas, .dt.date), or text to keep it (.astype(str))."
                 )
+
+    return Table(name, columns, rows, length, check, frame=frame)
+
+
+def _is_stamp(cell: Any) -> bool:
+    return isinstance(cell, datetime.datetime) and not is_missing(cell)
 
 
 def _alike(cells: dict[str, Any], names: dict[str, str]) -> dict[str, Any]:
