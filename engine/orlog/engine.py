@@ -159,9 +159,11 @@ class Engine:
         from orlog.data.facts import row_facts
 
         arity, facts, _ = row_facts(name, rows, **reading)
-        if arity is not None:
-            with self.session.lock:
+        with self.session.lock:
+            if arity is not None:
                 self.session.spec.extend(["add_facts", name, arity, encode(facts)])
+            if isinstance(rows, str | os.PathLike):
+                self.session.fact_files.add(Path(rows).expanduser().resolve())
         return len(facts)
 
     def register(self, function: F, name: str | None = None, *, returns: bool = False) -> F:

@@ -13,7 +13,7 @@ import pandas
 import pytest
 
 from loopback import Loopback, question_of
-from orlog import DataError, Engine, ModelError, QueryError, UsageError
+from orlog import DataError, Engine, ModelError, QueryError, SpecError, UsageError
 from orlog.models.base import Reply
 
 SPEC = """
@@ -108,6 +108,43 @@ def test_a_bad_row_does_not_stop_the_rest(load):
     assert [result.status for result in results] == ["true", *["unknown"] * 4, "true"]
     assert [result.error[:5] for result in results[1:-1]] == ["row 2", "row 3", "row 4", "row 5"]
     assert "two" in results[1].error and "two" in results[1].why()
+
+
+PICK = """pick(Text, Max, N) :- @("'N' is best for 'Text'", [N : between(1, Max)])."""
+
+
+@pytest.mark.parametrize("concurrency", [1, 8])
+def test_a_cell_that_spoils_an_oracles_type_is_its_rows_error(load, concurrency):
+    rows = [("a", "n/a"), ("b", "n/a"), ("c", 5), ("d", 0), ("e", 4)]
+    results = load(PICK, lambda request: "2").map("pick(T, M, N)", rows, concurrency=concurrency)
+    first, _, good, empty, last = results
+    assert good.found("N") == last.found("N") == [2]
+    assert first.error.startswith("row 1") and "between(1, 'n/a')" in first.error
+    assert empty.error.startswith("row 4") and "No number is between(1, 0)" in empty.error
+
+
+def test_rows_after_a_spoilt_type_still_go_out_together(load):
+    barrier = threading.Barrier(6, timeout=10)
+
+    def model(request):
+        barrier.wait()
+        return "2"
+
+    rows = [("a", "n/a"), ("b", 5), ("c", 5)]
+    results = load(PICK, model).map("pick(T, M, N)", rows, concurrency=6)
+    assert [each.status for each in results] == ["unknown", "true", "true"]
+
+
+def test_a_fault_of_the_spec_that_every_row_meets_is_raised(load, tmp_path):
+    with pytest.raises(SpecError, match="No number is between"):
+        load(PICK).map("pick(Text, 0, N)", ["a", "b"]).save(tmp_path / "out.csv")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_number_can_be_quoted_from(load):
+    spec = """code(Text, Q) :- @("'Q' is the code in 'Text'", [Q : quote(Text)])."""
+    results = load(spec, lambda request: "404").map("code(Text, Q)", [404, "Got 404"])
+    assert [each.found("Q")[0].args for each in results] == [("404", 0, 3), ("404", 4, 7)]
 
 
 @pytest.mark.parametrize("goal", ["spin(N)", "spin(N), is_a(cat, animal)"])
@@ -227,6 +264,18 @@ def test_no_input_is_overwritten_under_any_name(load, tmp_path):
         with pytest.raises(UsageError, match="is an input"):
             engine.map("half(N, H)", tmp_path / "rows.csv").save(tmp_path / name)
         assert (tmp_path / name).read_text() == "n\n2\n"
+
+
+def test_a_file_given_to_add_facts_is_not_overwritten(load, tmp_path, monkeypatch):
+    (path := tmp_path / "facts.csv").write_text("n\n2\n")
+    engine = load(SPEC)
+    monkeypatch.chdir(tmp_path)
+    engine.add_facts("f", "facts.csv")
+    monkeypatch.chdir(tmp_path.parent)
+    engine.reload()
+    with pytest.raises(UsageError, match="is an input"):
+        engine.map("f(N)", [2]).save(path)
+    assert path.read_text() == "n\n2\n"
 
 
 def test_a_sample_projects_the_whole_and_is_not_paid_for_twice(load):

@@ -15,7 +15,7 @@ from orlog.batch.binding import Binding
 from orlog.batch.empty import RowAsker, empty_columns, solve_row, watch
 from orlog.batch.outcome import RowResult
 from orlog.data.tables import Row
-from orlog.errors import DataError, QueryError
+from orlog.errors import DataError, QueryError, SpecError
 from orlog.models.base import Model
 from orlog.options import Options
 from orlog.questions.claim import Claim
@@ -59,16 +59,21 @@ class Runner:
         self._paid_rows = 0
         self._paying = True
         """Whether the last chunk made calls. One that resumes from the ledger needs no scout."""
+        self._faults: list[SpecError] | None = []
+        """The first and the last fault of the spec, or None once some row has fared otherwise."""
 
     def chunks(self, rows: Iterable[Row]) -> Iterator[list[RowResult]]:
         """Yield the results of the rows, in order, a few at a time."""
         remaining, size = iter(rows), 0
+        self._faults = self._faults and []
         while chunk := list(itertools.islice(remaining, self._size(size))):
             started = time.monotonic()
             results = self._run(chunk)
             quick = time.monotonic() - started < _CHUNK_SECONDS
             size = min(len(chunk) * 2, MOST_ROWS) if quick else len(chunk) // 2
             yield results
+        if self._faults and len(self._faults) > 1:
+            raise self._faults[0]
 
     def close(self) -> None:
         if self._cluster:
@@ -106,12 +111,17 @@ class Runner:
             self.session, self._options, budget=self.allowance, make_asker=make_asker
         ) as oracles:
             widths = map(oracles.driver.width, self._models())
-            may_scout = any(width > 1 or self._cluster for width in widths)
+            may_scout = concurrent = any(width > 1 or self._cluster for width in widths)
             for place, row in enumerate(chunk):
                 if may_scout and (self._paying or usage.calls > calls):
                     may_scout = False
                     self._ask_ahead(oracles, chunk[place:])
-                results.append(self._solve(oracles, row))
+                try:
+                    results.append(self._solve(oracles, row))
+                except SpecError as fault:  # such as between(1, Max), where the row's Max is n/a
+                    results.append(self._bad(row, str(fault).partition("\n")[0]))
+                    self._note(fault)
+                    may_scout = concurrent  # the scout got no further than this row
         self.allowance.forgive()
         self._paid_rows += sum(bool(result.usage.calls) for result in results)
         self._paying = usage.calls > calls or self._cluster is not None
@@ -126,16 +136,26 @@ class Runner:
         except (DataError, QueryError) as fault:
             if _is_misspelt(binding.goal, fault):
                 raise
-            error = str(fault) if str(fault).startswith(row.place) else f"{row.place}: {fault}"
-            explainer = Explainer(self.session, self._options, binding.goal, [0], Trace())
-            claim = Claim(Term("row", [row.place]), None, None, error)
-            return RowResult(
-                Result([], [claim], Usage(), explainer, ()), row, binding.labels, error
-            )
+            return self._bad(row, str(fault))
+        self._faults = None
         trace = oracles.trace
         questions = (trace[number].question for number in range(1, len(trace) + 1))
         result.usage.add(self.allowance.collect(questions))
         return RowResult(result, row, binding.labels)
+
+    def _bad(self, row: Row, cause: str) -> RowResult:
+        error = cause if cause.startswith(row.place) else f"{row.place}: {cause}"
+        explainer = Explainer(self.session, self._options, self.binding.goal, [0], Trace())
+        claim = Claim(Term("row", [row.place]), None, None, error)
+        result = Result([], [claim], Usage(), explainer, ())
+        return RowResult(result, row, self.binding.labels, error)
+
+    def _note(self, fault: SpecError) -> None:
+        """A fault that every row meets alike is the spec's, and is raised after the last row."""
+        if self._faults is not None and all(str(fault) == str(each) for each in self._faults):
+            self._faults = [*self._faults[:1], fault]
+        else:
+            self._faults = None
 
     def _ask_ahead(self, oracles: Oracles, rows: Sequence[Row]) -> None:
         """Settle the rows' questions in waves, each wave those that the last one opened up.
@@ -150,7 +170,8 @@ class Runner:
         allowance.begin(len(rows))
         watch(oracles, self._watched(rows))
         self.session.refresh()
-        with contextlib.suppress(Spent, Overdue, Halt, DataError, QueryError), self._solving():
+        ignored = (Spent, Overdue, Halt, DataError, QueryError, SpecError)
+        with contextlib.suppress(*ignored), self._solving():
             while scouting <= driver.waited + self._solver_wait() + _SCOUTING_GRACE:
                 started, calls, worker = time.monotonic(), allowance.usage.calls, spec.worker
                 allowance.restart_clock()

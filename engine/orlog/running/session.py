@@ -38,6 +38,8 @@ class Session:
     progress: bool = False
     functions: dict[tuple[str, int], Callable[..., Any]] = field(default_factory=dict)
     """The Python behind registered predicates. Each returns the rows that hold."""
+    fact_files: set[Path] = field(default_factory=set)
+    """The files that `add_facts` has read."""
     usage: Usage = field(default_factory=Usage)
     rulings: dict[int, Record] = field(default_factory=dict)
     denials: Rulings = field(default_factory=lambda: Rulings(()))
@@ -73,8 +75,8 @@ class Session:
             raise UsageError("This engine is closed, or in the middle of a query.")
 
     def protect(self, target: Path, *others: Path | None, but: Path | None = None) -> None:
-        """Refuse to have the ledger, a file of the spec's or any of `others` written over."""
-        for own in (self.ledger.path, *self.spec.files, *others):
+        """Refuse to have the ledger, a file of the spec or of facts, or `others` written over."""
+        for own in (self.ledger.path, *self.spec.files, *self.fact_files, *others):
             if own and own != but and same_file(own, target):
                 raise UsageError(f"{target} is an input of this run. Name another file to write.")
 
