@@ -107,6 +107,56 @@ def test_a_case_that_would_test_nothing_is_an_error(load, cells, message):
         evaluate(load(SPEC, lambda request: "meal"), [{"receipt": "tea", "kind": "meal"} | cells])
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "kind,receipt\nmeal,tea\nmeal\n"),
+        ("a.jsonl", '\n{"kind": "meal", "receipt": "tea"}\n{"kind": "meal", "reciept": "bun"}\n'),
+    ],
+)
+def test_a_case_that_lacks_a_cell_is_an_error(load, tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(OrlogError, match="line 3 has no receipt"):
+        evaluate(load(SPEC, lambda request: "meal"), tmp_path / name)
+
+
+def labelled(column, cells):
+    return [{"item": "cat", "category": "animal", column: cell} for cell in cells.split()]
+
+
+@pytest.mark.parametrize(
+    ("column", "cells"),
+    [
+        ("x", "Y N"),
+        ("x", "T F"),
+        ("x", "WAHR FALSCH"),
+        ("x", "pass fail"),
+        ("x", "yes no ?"),
+        ("label", "tak nie"),
+    ],
+)
+def test_an_unused_column_of_verdicts_is_an_error(load, column, cells):
+    with pytest.raises(OrlogError, match=f"Nothing uses the column {column}"):
+        evaluate(load(SPEC, lambda request: "yes"), labelled(column, cells))
+
+
+@pytest.mark.parametrize("cells", ["M F F", "0 1 2", "N S E", "Y Y"])
+def test_an_unused_column_of_other_things_is_ignored(load, cells):
+    assert evaluate(load(SPEC, lambda request: "yes"), labelled("x", cells))
+
+
+@pytest.mark.parametrize("cells", ["Y N", "T F", "WAHR FALSCH"])
+def test_the_expected_status_has_several_spellings(load, cells):
+    found = evaluate(load(SPEC, lambda request: "yes"), labelled("expected", cells))
+    assert [(each.place, each.expected) for each in found.failures] == [("row 2", "false")]
+
+
+def test_a_case_that_spoils_an_oracles_type_is_named(load):
+    spec = """pick(Max, N) :- @("'N' is best", [N : between(1, Max)])."""
+    with pytest.raises(OrlogError, match=r"row 2: .*No number is between"):
+        evaluate(load(spec, lambda request: "2"), [{"max": n, "n": 2} for n in (5, 0)])
+
+
 def test_other_columns_can_be_left_out(load):
     engine, row = load(SPEC, lambda request: "meal"), {"id": 0, "receipt": "tea", "kind": "meal"}
     assert evaluate(engine, [row | {"note": "easy"}])

@@ -100,7 +100,9 @@ def _table_cases(
             raise DataError(row.error)
         text, bindings = goal or str(row.values.get(own_goal or "", "")), {}
         for name, (column, values) in known[text].items():
-            if values.fills and is_empty(row.values.get(column, "")):
+            if column not in row.values:
+                raise DataError(f"{row.place} has no {column}. It has: {', '.join(row.values)}.")
+            if values.fills and is_empty(row.values[column]):
                 raise DataError(
                     f"{row.place} has no {column}, so there is nothing to test it against."
                 )

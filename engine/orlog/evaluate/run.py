@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from orlog.asking.budget import Usage
@@ -10,7 +11,7 @@ from orlog.asking.pipeline import Row
 from orlog.batch.empty import RowAsker, solve_row, watch
 from orlog.data.reading import OPTIONS, Reading
 from orlog.engine import Engine
-from orlog.errors import DataError, QueryError
+from orlog.errors import DataError, QueryError, SpecError
 from orlog.evaluate.cases import Case, read_cases
 from orlog.evaluate.scores import Evaluation, Failure, Score
 from orlog.options import Options
@@ -56,10 +57,11 @@ def evaluate(
             if not (number % _SCOUTED_TOGETHER or options.offline or options.concurrency == 1):
                 coming = goals[number : number + _SCOUTED_TOGETHER]
                 watch(oracles, max(watched[number : number + _SCOUTED_TOGETHER]))
-                oracles.scout_rows("Goal", [encode({"Goal": each}) for each in coming])
+                with suppress(SpecError):  # its own case meets it again, and is named
+                    oracles.scout_rows("Goal", [encode({"Goal": each}) for each in coming])
             try:
                 result = solve_row(oracles, case.goal, case.bindings, watched[number])
-            except (DataError, QueryError) as error:
+            except (DataError, QueryError, SpecError) as error:
                 raise type(error)(f"{case.place}: {error}") from None
             tally.add(case, goals[number], result)
     return tally.evaluation
