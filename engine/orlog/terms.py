@@ -86,6 +86,8 @@ def prolog_text(value: Value, priority: int = 1200) -> str:
             )
         case list():
             return f"[{_arguments(value)}]"
+        case Term("[|]", (_, _)):
+            return _partial_list(value)
         case Term(name, (left, right)) if name in _INFIX:
             own, kind = _INFIX[name]
             before = _operand(left, own - (kind[0] == "x"))
@@ -116,6 +118,16 @@ def plain_text(value: Value) -> str:
 
 def _arguments(values: Iterable[Value]) -> str:
     return ", ".join(prolog_text(value, 999) for value in values)
+
+
+def _partial_list(rest: Value) -> str:
+    items = []
+    while isinstance(rest, Term) and rest.name == "[|]" and len(rest.args) == 2:
+        item, rest = rest.args
+        items.append(item)
+    if isinstance(rest, list):
+        return prolog_text(items + rest)
+    return f"[{_arguments(items)}|{prolog_text(rest, 999)}]"
 
 
 def _operand(value: Value, priority: int) -> str:

@@ -127,6 +127,48 @@ help
         assert words in output
 
 
+def test_the_last_result_stays_with_its_own_engine(command):
+    Path("other.pl").write_text("""bike(X) :- @("'X' is a bicycle").\n""")
+    lines = """\
+?- is_a(oak, animal).
+first = engine
+%reload
+%why
+%spec other.pl
+kept = engine.query("bike(secret)")
+%samples
+%why
+%confirm 1
+first.close()
+%samples
+%why
+"""
+    output = piped(command, lines)
+    assert "oak is a kind of animal" in output and "secret" not in output
+    assert "is from another engine" in output and "Confirmed" not in output
+    assert "engine of the last result is closed" in output
+
+
+def test_a_proposal_is_not_loaded_over_another_spec(command):
+    lines = """\
+from types import SimpleNamespace
+engine.refine = lambda *given, **named: SimpleNamespace(text="new.")
+%refine
+%add legs(ant, 6).
+%refine accept
+?- legs(ant, 6).
+%refine
+%refine accept
+?- new.
+"""
+    output = piped(command, lines)
+    assert output.count("changed since the proposal") == 1 and output.count("true  [derived]") == 2
+
+
+def test_a_partial_list_prints_as_it_is_written(command):
+    assert "[1, (a, b)|Z]" in piped(command, "?- X = [1, (a, b)|Z].\n")
+
+
 def test_rulings_and_added_clauses_change_answers(command, server):
     lines = """\
 ?- is_a(oak, animal).

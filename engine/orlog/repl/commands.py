@@ -20,6 +20,7 @@ from orlog.repl.person import Person
 from orlog.running.explain import shortened
 from orlog.running.result import Result
 from orlog.running.rulings import read_claim
+from orlog.running.session import Session
 from orlog.terms import Term
 from orlog.wire import decode, encode
 
@@ -44,7 +45,8 @@ class Commands:
     def __init__(self, shell: Any, keywords: Mapping[str, Any]) -> None:
         self._shell = shell
         self._keywords = keywords
-        self._proposal: str | None = None
+        self._proposal: tuple[str, str] | None = None
+        """A spec's text, and the refinement of it."""
         self.last: Result | None = None
 
     @property
@@ -79,7 +81,9 @@ class Commands:
 
     def samples(self, text: str) -> None:
         """Show every reply behind the last result, or one question's replies and exact prompt."""
-        claims, session = self._result().claims, self.engine.session
+        claims, session = self._result().claims, _session_of(self._result())
+        if session.closed:
+            raise UsageError("The engine of the last result is closed. Run the query again.")
         number, _, index = text.partition(" ")
         first = _number(number, len(claims)) if number else 1
         if index and not index.strip().isdecimal():
@@ -147,13 +151,16 @@ class Commands:
         if text == "accept":
             if self._proposal is None:
                 raise UsageError("There is no proposal to accept. Run %refine first.")
-            self.engine.reload(self._proposal)
+            original, refined = self._proposal
+            if original != self.engine.text:
+                raise UsageError("The spec has changed since the proposal. Run %refine again.")
+            self.engine.reload(refined)
             self._proposal = None
             print(f"{summary(self.engine)} The file is untouched: engine.text holds the new spec.")
             return
         step, _, oracle = text.partition(" ")
         refinement = self.engine.refine(step or None, oracle=oracle.strip() or None)
-        self._proposal = refinement.text
+        self._proposal = None if refinement.text is None else (self.engine.text, refinement.text)
         print("\n".join(map(printable, str(refinement).expandtabs().splitlines())))
         if self._proposal is not None:
             print("%refine accept loads it.")
@@ -175,6 +182,10 @@ class Commands:
         goal, note = syntax.split_at_full_stop(text.removeprefix("?-"))
         if goal.strip().isdecimal():
             claims = self._result().claims
+            if _session_of(self._result()) is not self.engine.session:
+                raise UsageError(
+                    "The last result is from another engine. Run the query again, or name the goal."
+                )
             return claims[_number(goal, len(claims)) - 1], {}, note or None
         return *syntax.bind(goal, self._shell.user_ns), note or None
 
@@ -214,6 +225,11 @@ def summary(engine: Engine) -> str:
     return (
         "Loaded " + " and ".join(f"{n} {noun}{'s' * (n != 1)}" for noun, n in counts.items()) + "."
     )
+
+
+def _session_of(result: Result) -> Session:
+    """Return the session that gave a result, since `engine` may hold another by now."""
+    return result._explainer.session
 
 
 def _number(text: str, count: int) -> int:
