@@ -97,3 +97,8 @@ def test_long_integers_keep_their_digits_in_a_frame(load, long, other):
 
 def test_a_frame_of_no_answers_has_the_variables_as_columns():
     assert list(answers_frame([], ["Id", "Ref"])) == ["Id", "Ref", "grade"]
+
+
+def test_a_result_with_no_answers_still_has_its_columns(load):
+    frame = load("").query("member(Name-Size-_Other, [])").to_pandas()
+    assert (list(frame), len(frame)) == (["Name", "Size", "grade"], 0)

@@ -89,6 +89,11 @@ class Explainer:
         """Return the questions that are open."""
         return Proof("unknown", self.goal, "unknown", children=list(map(claim_proof, unknowns)))
 
+    def variables(self) -> Sequence[str]:
+        """Return the names that an answer would show, or none once the spec is gone."""
+        read, _ = self._lines(["read", self.goal, self.bindings])
+        return read[1] if read else []
+
     def _lines(self, request: list[Any]) -> tuple[list[Any], Trace]:
         session = self.session
         with session.lock:

@@ -213,7 +213,7 @@ class Result:
         """Return the answers as a DataFrame, with a column for each variable and for the grade."""
         from orlog.data.frames import answers_frame
 
-        return answers_frame(self.answers)
+        return answers_frame(self.answers, () if self.answers else self._explainer.variables())
 
     def __repr__(self) -> str:
         return self.text(_MOST_SHOWN)
