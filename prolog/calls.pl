@@ -197,16 +197,17 @@ state_use(Goal, Use) :-
 accessors(reads(_), global, [nb_getval, b_getval, nb_current, flag, get_flag]).
 accessors(writes(_), global, [nb_setval, flag, set_flag]).
 accessors(reads(_), records, [recorded]).
-accessors(writes(_), records, [recorda, recordz]).
+accessors(writes(_), records, [recorda, recordz, erase]).
 accessors(reads(_), facts, [clause, retract, rule]).
 accessors(writes(_), facts, [assert, asserta, assertz, retract, retractall]).
 
 named_state(global, Key, global(Key)).
 named_state(records, _, records).
 named_state(facts, Clause, State) :-
-    strip_module(Clause, _, Head),
+    strip_module(Clause, _, Term),
+    ( subsumes_term((_ :- _), Term) -> arg(1, Term, Head) ; Head = Term ),
     (   callable(Head),
-        \+ memberchk(Head, [_:_, (_ :- _)])
+        Head \= _:_
     ->  functor(Head, Name, Arity, _),
         State = Name/Arity
     ;   true

@@ -8,6 +8,7 @@ database, which no transaction touches, and is made again when its result is reu
 */
 
 :- use_module(carry).
+:- use_module(link).
 :- use_module(reach).
 
 :- meta_predicate restartable(0), lasting(+, 0).
@@ -22,6 +23,7 @@ restartable(Goal) :-
     catch(transaction(catch(Goal, Ball, set_aside(Ball))), Ball, ( abolish_all_tables, throw(Ball) )).
 
 set_aside(Ball) :-
+    notify([keeping]),
     findall(Change, clause_change(Change), Changes),
     recordz(orlog_undone, Changes),
     throw(Ball).
@@ -81,8 +83,16 @@ clause_change(Change) :-
     '$clause'(M:Head, Body, Ref, _),    % unlike clause/3, it also reads an erased clause
     once(( users_module(M) ; M == orlog_rollback )),
     Clause = M:(Head :- Body),
-    once(member(Update-Change, [ erased(_)-ignore(retract(Clause)), asserta(_)-asserta(Clause),
+    once(member(Update-Change, [ erased(_)-erase_variant(Clause), asserta(_)-asserta(Clause),
                                  _-assertz(Clause) ])).
+
+% retract/1 could take another clause, which merely unifies.
+erase_variant(M:(Head :- Body)) :-
+    ignore(( copy_term(Head, Pattern),
+             clause(M:Pattern, _, Ref),
+             clause(M:Found, FoundBody, Ref),
+             Found-FoundBody =@= Head-Body,
+             erase(Ref) )).
 
 %!  redo_changes(+Key) is det.
 %

@@ -6,6 +6,7 @@
 :- use_module(library(backcomp), [sumlist/2]).
 :- use_module(library(dif), [dif/2]).
 :- use_module(library(lists)).
+:- use_module(library(solution_sequences), [distinct/2]).
 :- use_module(library(janus), [py_call/2]).
 :- use_module(wire, [term_wire/2, wire_term/2]).
 
@@ -78,24 +79,28 @@ recursive(Goal) :-
     ;   Repeats == first,
         ground(Goal)
     ->  repeats(false, tabled(Goal))
-    ;   Repeats = within(Callers)
-    ->  bag(Goal, Callers, Answers),
+    ;   Repeats = within(How, Callers)
+    ->  bag(How, Goal, Callers, Answers),
         member(Goal, Answers)
     ;   empty_assoc(None),
-        catch(bag(Goal, None, Answers), cycle, fail)
+        catch(bag(Repeats, Goal, None, Answers), cycle, fail)
     ->  member(Goal, Answers)
     ;   repeats(false, tabled(Goal))
     ).
 
-bag(Goal, Callers, Answers) :-
+bag(How, Goal, Callers, Answers) :-
     copy_term_nat(Goal, Plain),
-    variant_sha1(defined(Plain), Key),
+    variant_sha1(defined(How, Plain), Key),
     (   known(Key, Answers)
     ->  true
     ;   get_assoc(Key, Callers, _)
     ->  throw(cycle)
     ;   put_assoc(Key, Callers, true, Inner),
-        findall(Plain, repeats(within(Inner), defined(Plain)), Answers),
+        Solve = repeats(within(How, Inner), defined(Plain)),
+        (   How == first
+        ->  findall(Plain, distinct(Plain, Solve), Answers)
+        ;   findall(Plain, Solve, Answers)
+        ),
         assertz(known(Key, Answers))
     ).
 

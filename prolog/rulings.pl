@@ -13,6 +13,7 @@ A claim leaves unbound the arguments that the model does not see. A ruling that 
 them is about that goal alone, and not about every call that asks the same question.
 */
 
+:- use_module(constraints).
 :- use_module(fallback).
 :- use_module(oracle).
 :- use_module(options).
@@ -132,6 +133,7 @@ ruled_answer(confirmed(Claim-Unseen), Question, Context, S0, S) :-
 %
 %   Oracle is Goal's qualified fallback Oracle0. Where the model does not see all of Goal,
 %   it has a check that rejects the values denied for Goal, so that another is asked for.
+%   A constraint sees one answer to a question, so there a denial counts for every goal.
 
 heeding_denials(Goal, M:Oracle0, M:Oracle) :-
     (   \+ \+ ruling(_, false, _),
@@ -139,12 +141,17 @@ heeding_denials(Goal, M:Oracle0, M:Oracle) :-
         question_claim(Question, Claim),
         arg(4, Question, Typed),
         maplist(arg(3), Typed, [Value|Values]),
-        unseen(Claim, [Value|Values], [_|_]),
-        general_goal(M, Goal, Claim),
+        unseen(Claim, [Value|Values], [Unseen|More]),
+        arg(2, Question, Text),
+        (   constrained_claim(Claim, Text)
+        ->  true
+        ;   general_goal(M, Goal, Claim),
+            ground([Unseen|More])
+        ),
         findall(Claim, ruling(Claim, false, _), Denied),
         include(ground, Denied, [First|Others])
     ->  Oracle0 = '$oracle'(Site, Text, Options, Names),
-        Check = ( memberchk(Claim, [First|Others]) -> reject('A person has denied that answer.') ; true ),
+        Check = ( \+ memberchk(Claim, [First|Others]) -> true ; reject('A person has denied that answer.') ),
         Oracle = '$oracle'(Site, Text, [check(Check)|Options], Names)
     ;   Oracle = Oracle0
     ).

@@ -39,6 +39,7 @@ def engine(load):
         ("flag(pets, _, 1)", "flag(pets, 1, 1)"),
         ("recordz(pets, cat)", "recorded(pets, cat)"),
         ("(pet(dog) -> true ; assertz(seen(dog)))", "\\+ seen(dog)"),
+        ("(pet(dog) -> true ; assertz((seen(dog) :- true)))", "\\+ seen(dog)"),
         ("(pet(dog) -> true ; drop(stated))", "seen(stated)"),
     ],
 )
@@ -112,7 +113,20 @@ def test_an_error_or_a_timeout_keeps_changes_in_their_order(load, ending):
     assert [answer["X"] for answer in engine.query("seen(X)")] == ["a", "b", "d"]
 
 
-def test_a_spent_budget_keeps_very_many_changes(load):
+def test_a_query_that_is_stopped_keeps_very_many_changes(load):
     engine = load(SPEC + "false :- pet(stone).", lambda request: "yes")
-    engine.query("pet(a), forall(between(1, 300000, N), assertz(log(N))), pet(b)", max_calls=3)
+
+    @engine.register
+    def interrupt():
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        engine.query("pet(a), forall(between(1, 300000, N), assertz(log(N))), interrupt")
     assert engine.query("aggregate_all(count, log(_), N)").answers[0]["N"] == 300_000
+
+
+def test_a_kept_retraction_takes_the_same_clause(load):
+    engine = load(SPEC + "log(1). log(_). false :- pet(stone).", lambda request: "yes")
+    with pytest.raises(QueryError):
+        engine.query("pet(a), retract(log(2)), throw(oops)")
+    assert engine.query("findall(X, log(X), L)").answers[0]["L"] == [1]

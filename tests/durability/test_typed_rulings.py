@@ -88,3 +88,10 @@ def test_a_ruling_that_names_a_hidden_argument_is_about_that_goal_alone(load, ru
     getattr(engine, ruling)(f"kind(1, 2, x, {'b' if ruling == 'confirm' else 'a'})")
     both = "member(I, [2, 1, 3]), kind(I, 2, x, K)"
     assert values(engine, both) == [("a", "assumed"), ("b", grade), ("a", "assumed")]
+
+
+def test_a_denial_with_a_hidden_argument_cannot_get_round_a_constraint(load):
+    spec = HIDDEN + """\nfar(P) :- @("'P' is far").\nfalse :- kind(_, _, x, a), far(p)."""
+    engine = load(spec, lambda request: "yes" if "P" in request.inputs else relenting(request))
+    engine.deny("kind(1, 1, x, a)")
+    assert values(engine, "kind(2, 2, x, K), kind(1, 1, x, _), far(p)") == [("b", "assumed")]

@@ -163,6 +163,8 @@ def test_result_may_happen_to_equal_a_constant():
         ("x = 9\n" + "x = x * x\n" * 50, "3,000 digits"),
         ("round(1, 10^9)", "places"),
         ("x = 6 * 7\n---\nanswer = x + 1", "stray sign"),
+        ("\\(2 + 3\\) * 4", "Syntax error"),
+        ("2 * \\[3 + 4\\]", "Syntax error"),
         ("-" * 200 + "1", "nested more than 100"),
         ("1+" * 10_000 + "1", "limit is 20,000"),
     ],

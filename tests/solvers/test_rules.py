@@ -99,6 +99,13 @@ def test_the_first_answer_of_a_recursion_is_prologs(body, seed):
     assert SOLVER.solve(source, task("p", items)).rows == [[next(n for n in items if n > 50)]]
 
 
+def test_the_first_answer_does_not_need_every_path():
+    pairs = [(low, low + step) for low in range(60) for step in (1, 2) if low + step <= 60]
+    source = """p(R) :- once((path(0, R), \\+ edge(R, _))).
+        path(X, Y) :- edge(X, Y). path(X, Y) :- edge(X, Z), path(Z, Y)."""
+    assert SOLVER.solve(source, task("p", pairs=pairs)).rows == [[60]]
+
+
 def test_collection_over_a_cycle_has_each_answer_once():
     reach = "reach(X, Y) :- edge(X, Y). reach(X, Y) :- reach(X, Z), edge(Z, Y). "
     question = task("p", pairs=["ab", "ba"], seconds=1)

@@ -84,6 +84,7 @@ class Oracles:
             "acted": self.actions.acted,
             "python": self._python,
             "watching": lambda: setattr(self, "watching", True),
+            "keeping": lambda: None,
             "halt": self._halt,
             "undefined": self._undefined,
         }

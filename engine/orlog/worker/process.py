@@ -26,7 +26,7 @@ Handler: TypeAlias = Callable[[Message], Message | None]
 _RESPONSES = frozenset({"served", "shape", "resume", "accept", "reject", "open", "unwound"})
 _GRACE = 0.6
 _PATIENCE = 30.0
-"""When nobody is in a hurry, Prolog has time to set a query's many changes aside."""
+"""How long Prolog may take to keep a stopped query's changes. See prolog/rollback.pl."""
 
 
 class Fault(Exception):
@@ -74,9 +74,9 @@ class Worker:
         self._depth += 1
         try:
             return self.exchange(["serve", request], handler)[1]
-        except BaseException as error:
+        except BaseException:
             if self._depth == 1:
-                self._stop(_GRACE if isinstance(error, Overdue | KeyboardInterrupt) else _PATIENCE)
+                self._stop()
             raise
         finally:
             self._depth -= 1
@@ -102,16 +102,17 @@ class Worker:
             if (reply := handler(received)) is not None:
                 self._send(reply)
 
-    def _stop(self, seconds: float) -> None:
-        """Abort whatever Prolog is doing, and kill it if it does not stop within `seconds`."""
+    def _stop(self) -> None:
+        """Abort whatever Prolog is doing, and kill it if it will not stop."""
         if not self.alive:
             return
         try:
             self._process.send_signal(signal.SIGUSR1)
             self._send(["stop"])
-            seconds_left = countdown(seconds)
-            while self._receive(seconds_left) != ["stopped"]:
-                pass
+            seconds_left = countdown(_GRACE)
+            while (received := self._receive(seconds_left)) != ["stopped"]:
+                if received == ["keeping"]:
+                    seconds_left = countdown(_PATIENCE)
         except (Overdue, QueryError, ValueError, EOFError, KeyboardInterrupt):
             self.close()
 
