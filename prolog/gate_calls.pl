@@ -1,4 +1,4 @@
-:- module(orlog_gate_calls, [goal_call/3, reflective/1, confined/1]).
+:- module(orlog_gate_calls, [goal_call/3, map_inner_goals/4, reflective/1, confined/1]).
 
 /** <module> What a goal calls, and which of those calls a comparison can trust */
 
@@ -6,6 +6,8 @@
 :- use_module(reach).
 :- use_module(store).
 :- use_module(traits).
+
+:- meta_predicate map_inner_goals(2, +, +, -).
 
 %!  goal_call(@Goal, +Module, -Call) is nondet.
 %
@@ -59,6 +61,43 @@ hides_goal(format(_, Format, _)) :- calling_format(Format).
 
 calling_format(Format) :-
     orlog_calls:may_call_from_format(format(Format, [])).
+
+%!  map_inner_goals(:Change, +Module, +Goal0, -Goal) is semidet.
+%
+%   Goal0 is a library goal that takes goals. Goal has call(Change, Inner0, Inner) applied to
+%   each of those, and to the body of each lambda.
+
+map_inner_goals(Change, M, Goal0, Goal) :-
+    goal_modes(M:Goal0, Modes),
+    Goal0 =.. [Name|Arguments0],
+    maplist(map_argument(Change), Modes, Arguments0, Arguments),
+    Goal =.. [Name|Arguments].
+
+goal_modes(M:Goal, Modes) :-
+    (   Goal = call(_)
+    ->  Modes = [0]
+    ;   Goal = _^_
+    ->  Modes = [?, 0]
+    ;   callable(Goal),
+        Goal \= _:_,
+        callee(Goal, M, library(_, _, Meta)),
+        Meta =.. [_|Modes],
+        once(( member(Mode, Modes), ( integer(Mode) ; Mode == (^) ) ))
+    ).
+
+map_argument(Change, Mode, Argument0, Argument) :-
+    (   memberchk(Mode, [0, ^])
+    ->  call(Change, Argument0, Argument)
+    ;   integer(Mode),
+        subsumes_term(_>>_, Argument0),
+        Argument0 = Left>>Body0,
+        ( subsumes_term(_/_, Left) -> arg(2, Left, Parameters) ; Parameters = Left ),
+        is_list(Parameters),
+        length(Parameters, Mode)
+    ->  call(Change, Body0, Body),
+        Argument = Left>>Body
+    ;   Argument = Argument0
+    ).
 
 %!  reflective(+Call) is semidet.
 %

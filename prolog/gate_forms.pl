@@ -1,5 +1,7 @@
 :- module(orlog_gate_forms,
-          [ predicate_form/2, setting_digest/1, whole_digest/1, keyed_clause/3, predicate_key/2 ]).
+          [ predicate_form/2, setting_digest/1, whole_digest/1, keyed_clause/3, keyed_predicate/2,
+            predicate_key/2
+          ]).
 
 /** <module> Normal forms of predicates, which two specs can compare by digest
 
@@ -26,6 +28,15 @@ predicate_key(M:Head, Key) :-
     ->  format(atom(Key), '~w/~d', [Name, Arity])
     ;   format(atom(Key), '~w:~w/~d', [M, Name, Arity])
     ).
+
+%!  keyed_predicate(+Keys, -Qualified) is nondet.
+%
+%   Qualified is the most general goal of a predicate of the spec's that has one of Keys.
+
+keyed_predicate(Keys, M:Head) :-
+    spec_predicate(M, Head),
+    predicate_key(M:Head, Key),
+    memberchk(Key, Keys).
 
 %!  keyed_clause(+Key, -Head, -Body) is nondet.
 %

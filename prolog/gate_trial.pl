@@ -1,4 +1,4 @@
-:- module(orlog_gate_trial, [confine/0, rewrite_bodies/2, trial/2]).
+:- module(orlog_gate_trial, [confine/0, rewrite_bodies/2, map_bodies/4, trial/2]).
 
 /** <module> Running a goal so that it leaves no trace
 
@@ -21,7 +21,7 @@ is checked just before it is called, and ends the trial.
 :- use_module(wire).
 
 :- public permit/1, note_action/3.
-:- meta_predicate rewrite_bodies(+, 3).
+:- meta_predicate rewrite_bodies(+, 3), map_bodies(3, +, +, -).
 
 %!  confine is det.
 %
@@ -57,7 +57,7 @@ rewrite_predicate(Change, M:Head) :-
     (   \+ predicate_property(M:Head, number_of_rules(0)),
         findall(Ref-Rule, rule(M:Head, Rule, Ref), Pairs),
         pairs_keys_values(Pairs, Refs, Rules0),
-        maplist(changed_rule(Change, M), Rules0, Rules),
+        maplist(map_bodies(Change, M), Rules0, Rules),
         Rules \== Rules0
     ->  functor(Head, Name, Arity),
         dynamic(M:Name/Arity),
@@ -72,7 +72,11 @@ add_rule(M, Rule) :-
     ;   assertz(M:Rule)
     ).
 
-changed_rule(Change, M, Rule0, Rule) :-
+%!  map_bodies(:Change, +Module, +Rule0, -Rule) is det.
+%
+%   Rule is the clause Rule0, with its body and any guard replaced as in rewrite_bodies/2.
+
+map_bodies(Change, M, Rule0, Rule) :-
     (   Rule0 = (Head, Guard0 => Body0)
     ->  maplist(call(Change, M:Rule0), [Guard0, Body0], [Guard, Body]),
         Rule = (Head, Guard => Body)

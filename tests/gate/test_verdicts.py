@@ -112,6 +112,26 @@ def test_a_dropped_constraint_does_not_pass(gate):
     assert dropped.refines is None and "lacks the constraint" in dropped.reason
 
 
+def test_a_rule_may_not_evade_a_constraint_on_facts_that_are_still_to_come(gate, start):
+    spec = f":- dynamic banned/1. false :- big(N), banned(N). {BIG}"
+    parent = start(spec, big, ["big(5)", "big(50)"])
+    evading = gate(parent, f"big(N) :- number(N), N > 10, !. {spec}", held_out=["big(50)"])
+    assert evading.verdict == "refuted" and "assertz(banned(" in evading.counterexample.goal
+    heeding = f"big(N) :- number(N), N > 10, \\+ banned(N), !. {spec}"
+    assert gate(parent, heeding, held_out=["big(50)"]).verdict == "tested"
+
+
+def test_held_out_goals_do_not_hide_an_error_on_others(gate, start):
+    sizes = "".join(f"size(p{n}, {n}). " for n in range(2_000))
+    spec = (
+        f":- table big/1. {sizes} same(a, b). same(b, a). big(N) :- same(N, M), big(M). RULE {BIG}"
+    )
+    parent = start(spec.replace("RULE", ""), asked=["big(p1)"])
+    child = spec.replace("RULE", "big(N) :- \\+ ( same(N, M), big(M) ), size(N, _), !.")
+    comparison = gate(parent, child, held_out=["big(p1)"])
+    assert comparison.verdict == "unknown" and "through a negation" in comparison.doubt.child
+
+
 def test_a_term_that_holds_its_own_kind_gets_goals(gate):
     spec = "p(f(X), X). p(g(X, Y), f(Y)) :- p(X, f(f(Y))), p(Y, X)."
     assert gate(spec, spec.replace(", p(Y, X)", "")).verdict == "refuted"

@@ -25,16 +25,17 @@ from orlog.gate.shapes import (
 )
 from orlog.gate.trial import PATIENT, Ending, Outcome, Side
 from orlog.questions.claim import Claim
-from orlog.questions.question import substituted
+from orlog.questions.question import substituted, unifiable
 from orlog.running.session import Session
 from orlog.running.spec import Spec
-from orlog.terms import Term, Value, Var, prolog_text
+from orlog.terms import Term, Value, Var
 from orlog.wire import decode, encode
 
 MOST_LISTED = 5_000
 """How many of the ledger's goals are tried. A larger ledger is sampled."""
 
 _CLAUSES_OF_CHANGED, _CLAUSES_OF_OTHERS = 1_000_000, 300
+_FACTS_EACH, _MOST_FROM_FACTS = 3, 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,13 +123,6 @@ def conjuncts(goal: Value) -> list[Value]:
     return [goal]
 
 
-def same_constraint(one: Value, other: Value) -> bool:
-    """Tell whether two bodies are the same goals, in any order."""
-    goals, wanted = conjuncts(one), prolog_text(lettered(conjuncts(other)))
-    orders = itertools.permutations(goals) if len(goals) <= 6 else [goals]
-    return any(prolog_text(lettered(list(order))) == wanted for order in orders)
-
-
 class Generator:
     """Makes goals for one predicate: from its clauses' heads, and near answers that were found."""
 
@@ -139,12 +133,26 @@ class Generator:
             for group in (every, edited)
         )
         self._key = key
+        self._facts: dict[str, list[Value]] = {}
+        for head in (clause.args[0] for clause in every if clause.args[1] == "true"):
+            self._facts.setdefault(key_of(head), []).append(head)
         self.answers: list[Value] = []
 
     def first(self) -> Iterator[Value]:
-        """Yield the heads of the clauses that only one spec has, and the most general goal."""
+        """Yield the heads of edited clauses, the most general goal, and heads that facts lead to."""
         yield from (lettered(clause.args[0]) for clause in self._edited[:MOST_LISTED])
         yield general_goal(self._key)
+        yield from itertools.islice(self._from_facts(), _MOST_FROM_FACTS)
+
+    def _from_facts(self) -> Iterator[Value]:
+        """Yield the head of each rule, with the values of a few facts that a goal in it meets."""
+        for head, body in (clause.args for clause in self._every if clause.args[1] != "true"):
+            for goal in (each for each in conjuncts(body) if isinstance(each, Term)):
+                met = (fact for fact in self._facts.get(key_of(goal), ()) if unifiable(goal, fact))
+                for fact in itertools.islice(met, _FACTS_EACH):
+                    values: dict[str, Value] = {}
+                    unifiable(goal, fact, values)
+                    yield lettered(substituted(head, values))
 
     def draw(self) -> Value:
         random = self.random

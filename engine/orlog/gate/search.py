@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import itertools
-import math
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from orlog.gate.bench import Bench, Over
 from orlog.gate.comparison import Counterexample
@@ -14,10 +13,11 @@ from orlog.gate.domains import Domains
 from orlog.gate.evidence import Finding, Pair
 from orlog.gate.goals import Example, Generator, observe
 from orlog.gate.prover import Attempt
-from orlog.gate.shapes import Number, is_small, key_of, names, parts, places, replaced, variables
+from orlog.gate.shapes import is_small, key_of, names, parts, variables
 from orlog.gate.standins import StandIns
 from orlog.gate.suppose import Supposer
-from orlog.gate.trial import PATIENT, Ending
+from orlog.gate.sweeps import Sweeper
+from orlog.gate.trial import PATIENT, Ending, Outcome
 from orlog.terms import Value, Var, prolog_text
 
 _INSTANCES = 10
@@ -74,21 +74,30 @@ class Search:
         elif old.ending is Ending.UNASKED:
             self.supposer.pairs.append(pair)
 
-    def check_constraint(self, body: Value) -> None:
-        """Refute the child if it makes the body of a constraint of the parent's hold."""
-        for instance in list(self._bench.child.run(body).answers.values())[:1]:
-            if not (old := self._bench.parent.run(instance)).answers:
-                shown = Counterexample(prolog_text(instance), old.text(), "true")
-                self._tally.refute("the child breaks a constraint of the parent.", shown)
-                raise Over
-        self._bench.check_time()
-
     def check_all(self, goals: Iterable[Value], *, listed: bool = False) -> None:
         """Run each goal, until one refutes the child. `listed` goals were not made up here."""
         for goal in goals:
             self._check(goal, listed=listed)
             if self._tally.refutations:
                 raise Over
+
+    def check_errors(self, generator: Generator, count: int) -> None:
+        """Look among about `count` goals for one on which only the child raises an error."""
+        bench = self._bench
+        made_up = [*generator.first(), *(generator.draw() for _ in range(count))]
+        goals = {prolog_text(goal): goal for goal in made_up if not variables(goal)}
+        for goal in bench.in_time(goals.values(), time.monotonic()):
+            bench.check_time()
+            if bench.child.run(goal).ending is not Ending.ERROR:
+                continue
+            pair = bench.run(goal)
+            reason = "the child raises an error where the parent does not"
+            if pair.finding() is Finding.DIFFERS and not bench.outside_domain(pair):
+                self._tally.refute(f"{reason}.", pair.shown())
+                raise Over
+            if pair.parent.ending is Ending.UNASKED and (found := self.supposer.departure(pair)):
+                self._tally.doubts.append((f"{reason}{found.supposing}.", found.shown()))
+                return
 
     def explore(self, generator: Generator, count: int) -> None:
         """Try about `count` goals, in rounds that each build on the answers found so far."""
@@ -106,15 +115,13 @@ class Search:
                         generator.answers.append(answer)
         generator.random.shuffle(tried)
         tried.sort(key=lambda pair: not pair.parent.answers)
-        numeric = (
-            (pair.parent.goal, path, part)
-            for pair in tried
-            for path, part in places(pair.parent.goal)
-            if isinstance(part, Number) and -1e15 < part < 1e15
-        )
-        sweeps = itertools.islice(numeric, count // _GOALS_FOR_A_SWEEP)
-        for sweep in self._bench.in_time(sweeps, started):
-            self._sweep(*sweep)
+        sweeper = Sweeper(self._bench, self._domains, self._outcome)
+        sweeper.sweep([pair.parent.goal for pair in tried], count // _GOALS_FOR_A_SWEEP, started)
+
+    def _outcome(self, goal: Value) -> Outcome:
+        """Check a goal, and return what the parent did with it."""
+        self.check_all([goal])
+        return self._pairs[prolog_text(goal)].parent
 
     def _affordable(self, goals: Iterable[Value]) -> Iterator[Value]:
         """Pass over goals in a mode that has often gone through a whole table of questions."""
@@ -201,23 +208,6 @@ class Search:
             self._tally.exercised |= self._attempt.reached(keys)
         if self._ask:
             self.supposer.stand_ins.learn(pair)
-
-    def _sweep(self, goal: Value, path: Sequence[int], start: Number) -> None:
-        """Bisect for the numbers at one place of `goal` where the parent's answer turns."""
-
-        def shape(number: int) -> object:
-            tried = replaced(goal, path, number)
-            self.check_all([tried])
-            outcome = self._pairs[prolog_text(tried)].parent
-            return outcome.ending, [names(answer) for answer in outcome.answers.values()]
-
-        largest = max([start, *self._domains.goals.along(goal, path).numbers()])
-        points = sorted({0, math.floor(start), math.floor(largest) * 4 + 20})
-        for low, high in itertools.pairwise(points):
-            if shape(low) != shape(high):
-                while high - low > 1:
-                    middle = (low + high) // 2
-                    low, high = (middle, high) if shape(middle) == shape(low) else (low, middle)
 
 
 def _size(goal: Value) -> int:

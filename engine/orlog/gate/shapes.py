@@ -26,8 +26,9 @@ def subterms(value: Value) -> Iterator[Value]:
 
 
 def is_small(value: Value) -> bool:
-    """Tell whether `value` has few enough parts to build other goals on."""
-    return next(itertools.islice(subterms(value), 60, None), None) is None
+    """Tell whether `value` has few enough parts, and digits, to build other goals on."""
+    found = list(itertools.islice(subterms(value), 61))
+    return len(found) <= 60 and all(-1e30 < n < 1e30 for n in found if isinstance(n, Number))
 
 
 def variables(value: Value) -> list[str]:

@@ -4,23 +4,24 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from orlog.gate import goals
 from orlog.gate.bench import Bench, Over
 from orlog.gate.comparison import Comparison
+from orlog.gate.constraints import Constraints
 from orlog.gate.domains import Domains
 from orlog.gate.edits import Edit
 from orlog.gate.probes import Probes
-from orlog.gate.prover import CONSTRAINTS, Attempt
+from orlog.gate.prover import Attempt
 from orlog.gate.scratch import ScratchSession
 from orlog.gate.search import Search
-from orlog.gate.shapes import key_of, lettered, name_of, names
+from orlog.gate.shapes import name_of, names
 from orlog.gate.standins import StandIns
 from orlog.gate.tally import Tally
 from orlog.gate.trial import Side
 from orlog.options import Options
-from orlog.terms import Term, Value, prolog_text
+from orlog.terms import Term, Value
 
 _GOALS_FOR_CHANGED, _GOALS_FOR_CALLERS = 400, 100
 
@@ -44,6 +45,7 @@ class Testing:
     ) -> Comparison:
         tally, old, new = Tally(tolerance), self._old.spec, self._new.spec
         stand_ins = StandIns(self._edit, old.oracles, new.oracles, self._domains)
+        constraints = Constraints(self._edit, old, self._domains)
         probes = Probes(old, new, self._attempt) if held_out is None else None
         with (
             _side(self._old, options, self._olds.values()) as parent,
@@ -61,12 +63,16 @@ class Testing:
             else:
                 tally.note("The verdict rests on held-out answers, and on the examples.")
                 search.check_all(held_out, listed=True)
-            for body in _constraints(self._olds.values()):
-                self._check_constraint(search, tally, body)
-            if probes:
-                self._explore(search)
+            constraints.check_kept(bench)
+            if probes is None:
+                for generator, count in self._generators():
+                    search.check_errors(generator, count)
+            else:
+                for generator, count in self._generators():
+                    search.explore(generator, count)
                 if not tally.doubts:
                     search.check_all(search.supposer.search())
+                constraints.check_added(bench)
                 # What stands in for an oracle is judged by that oracle's settled answers alone.
                 if stand_ins.new_rules and not tally.disagreements:
                     tally.missed = probes.missed() or self._edit.renumbered()
@@ -86,33 +92,16 @@ class Testing:
         if tally.refutations:
             raise Over
 
-    def _check_constraint(self, search: Search, tally: Tally, body: Value) -> None:
-        forms, asks = self._attempt.child, "$oracle" in names(body)
-        if not asks:
-            clause = Term(":-", ["false", body])
-            generator = goals.Generator(CONSTRAINTS, self._domains, [clause], [])
-            drawn = [lettered(body), *(generator.draw() for _ in range(_GOALS_FOR_CALLERS))]
-            for goal in {prolog_text(goal): goal for goal in drawn}.values():
-                search.check_constraint(goal)
-        kept = any(goals.same_constraint(body, each) for each in _constraints(self._news.values()))
-        if not kept and (asks or CONSTRAINTS in forms.below(forms.named(names(body)))):
-            never = prolog_text(lettered(body))
-            reason = f"the child lacks the constraint against {never}, so an oracle could break it."
-            tally.doubts.append((reason, None))
-
-    def _explore(self, search: Search) -> None:
+    def _generators(self) -> Iterator[tuple[goals.Generator, int]]:
+        """Yield a source of goals for each predicate that is not proved, and how many it gets."""
         attempt, edited = self._attempt, self._edit.lost + self._edit.gained
         for key in sorted(attempt.unproved, key=lambda key: key not in attempt.changed):
             suspect = key in attempt.changed or not attempt.changed
             generator = goals.Generator(key, self._domains, self._every, edited)
-            search.explore(generator, _GOALS_FOR_CHANGED if suspect else _GOALS_FOR_CALLERS)
+            yield generator, _GOALS_FOR_CHANGED if suspect else _GOALS_FOR_CALLERS
 
 
 def _side(
     session: ScratchSession, options: Options, clauses: Iterable[Term]
 ) -> contextlib.closing[Side]:
     return contextlib.closing(Side(session, options, sees_unknown="outcome" in names([*clauses])))
-
-
-def _constraints(clauses: Iterable[Term]) -> list[Value]:
-    return [clause.args[1] for clause in clauses if key_of(clause.args[0]) == CONSTRAINTS]
