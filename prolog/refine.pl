@@ -20,6 +20,25 @@ orlog_serve:serve(taken, [Name, Arity], taken) :-
     spec_module(M),
     functor(Head, Name, Arity),
     predicate_property(M:Head, visible).
+orlog_serve:serve(tabled_cycle, [Wire, Name, Arity], Cycle) :-
+    spec_module(M),
+    wire_term(Wire, Goal),
+    (   goal_reaches(M:Goal, Home:Tabled/Count),
+        functor(Head, Tabled, Count),
+        predicate_property(Home:Head, tabled),
+        goal_reaches(Home:Head, M:Name/Arity)
+    ->  functor(Own, Name, Arity),
+        ( predicate_property(M:Own, tabled) -> Cycle = own ; Cycle = other )
+    ).
+orlog_serve:serve(constraints_on, [Name, Arity], Wires) :-
+    spec_module(M),
+    findall(Wire,
+            ( constraint(Body, _),
+              once(goal_reaches(Body, M:Name/Arity)),
+              strip_module(Body, _, Goals),
+              term_wire(Goals, Wire)
+            ),
+            Wires).
 orlog_serve:serve(few_solutions, [Wires, Most], [Answers]) :-
     spec_module(M),
     maplist(wire_term, Wires, Goals),
@@ -68,6 +87,11 @@ harmless(M, [Name, Arity], Flag) :-
     ->  Flag = 1
     ;   Flag = 0
     ).
+
+goal_reaches(M:Goal, Predicate) :-
+    findall(Each, goal_item(Goal, M, calls(Each)), Called),
+    reaches(Called, Below),
+    ( member(Predicate, Called) ; member(Predicate, Below) ).
 
 % Fails if Goal runs too long. Past Most solutions, it gives one more and stops.
 few_solutions(M, Most, Goal, Solutions) :-

@@ -164,3 +164,67 @@ def test_a_negated_rule_says_nothing_of_a_thing_that_the_spec_never_met(proposin
         sturdy = next(name for name in reversed(PARCELS) if name not in fragile)
         assert child.query("cheap(P)", P=sturdy).status == "true"
         assert child.query("cheap(unheard_of)").status == "unknown"
+
+
+def distilled(proposing, spec, oracle=is_light, goal="cheap(P)"):
+    engine, _ = proposing(spec + FACTS, oracle)
+    settle(engine, goal)
+    return engine.refine("distill", offline=True)
+
+
+def fresh(weight):
+    return next(name for name in reversed(PARCELS) if PARCELS[name][0] == weight)
+
+
+TIER = """tier(P, Tier) :- @("'Tier' suits 'P'", [Tier : oneof([small, large])]).\n"""
+
+
+def tier(_, parcel):
+    return "small" if is_light("", parcel) else "large"
+
+
+def test_rules_stand_under_a_tabled_recursion(proposing):
+    light, heavy, heavier = fresh(20), fresh(80), fresh(90)
+    pairs = [(heavy, light), (light, heavy), (heavier, heavier)]
+    links = "".join(f"same({one}, {other}).\n" for one, other in pairs)
+    above = ":- table cheap/1.\ncheap(P) :- same(P, Q), cheap(Q).\n"
+    with Engine(text=distilled(proposing, links + above + ORACLE).text, offline=True) as child:
+        results = [child.query("cheap(P)", P=name) for name in (light, heavy, heavier)]
+        assert [(each.status, len(each.answers)) for each in results] == [
+            ("true", 1),
+            ("true", 1),
+            ("false", 0),
+        ]
+
+
+def test_no_rule_gives_a_value_that_a_tabled_recursion_could_give_too(proposing):
+    above = "same(a, b).\n:- table tier/2.\ntier(P, T) :- same(P, Q), tier(Q, T).\n"
+    refinement = distilled(proposing, above + TIER, tier, "tier(P, T)")
+    assert refinement.text is None and "calls it again through a table" in str(refinement)
+
+
+def test_rules_leave_to_the_oracle_what_a_constraint_forbids(proposing):
+    constraints = """:- dynamic banned/1, promised/1.
+        false :- cheap(P), banned(P).
+        false :- promised(P), \\+ cheap(P).
+    """
+    light, heavy = fresh(20), fresh(80)
+    with Engine(text=distilled(proposing, constraints + ORACLE).text, offline=True) as child:
+        assert [child.query("cheap(P)", P=n).status for n in (light, heavy)] == ["true", "false"]
+        assert child.query("assertz(banned(P)), cheap(P)", P=light).status == "false"
+        assert child.query("assertz(promised(P)), cheap(P)", P=heavy).status == "unknown"
+
+
+def test_a_constraint_on_one_value_leaves_the_others_to_the_rules(proposing):
+    spec = ":- dynamic tall/1.\nfalse :- tier(P, small), tall(P).\n" + TIER
+    with Engine(text=distilled(proposing, spec, tier, "tier(P, T)").text, offline=True) as child:
+        goal = "assertz(tall(P)), tier(P, T)"
+        assert child.query(goal, P=fresh(80)).answers[0]["T"] == "large"
+        assert child.query(goal, P=fresh(20)).status == "unknown"
+
+
+@pytest.mark.parametrize("body", ["cheap(P), dear(P)", "sent(P), weight(P, 0)"])
+def test_a_constraint_that_rules_could_not_keep_stops_the_step(proposing, body):
+    others = f"""dear(P) :- @("'P' is dear").\nsent(P) :- cheap(P).\nfalse :- {body}.\n"""
+    refinement = distilled(proposing, ORACLE + others)
+    assert refinement.text is None and "could not be kept" in str(refinement)

@@ -115,6 +115,72 @@ def test_decompose_goes_to_the_given_depth_from_outlines(proposing):
     assert ask_about_animals(engine) == before
 
 
+@pytest.mark.parametrize(
+    "table",
+    [
+        "small_pet(X) :- member(X, [cat, rat]), tame(X).",
+        "small_pet(X) :- X \\== horse, tame(X).",
+        "small_pet(X) :- known(X), tame(X). known(cat). known(rat).",
+        "small_pet(X) :- downcase_atom(X, Y), once((Y = cat ; Y = rat)), tame(X).",
+    ],
+)
+def test_decompose_takes_no_table_of_the_cases_seen(proposing, table):
+    engine, model = proposing(PETS, zoologist, table + """ tame(X) :- @("'X' is tame").""")
+    ask_about_animals(engine)
+    assert engine.refine("decompose").text is None
+    assert "names single cases of 'X'" in model.feedback
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "verify(member(N-F, [15-3, 49-7, 22-2]))",
+        "verify((N =:= 15, F =:= 3 ; N =:= 49, F =:= 7 ; N =:= 22, F =:= 2))",
+    ],
+)
+def test_formalize_takes_no_table_of_the_cases_seen(proposing, table):
+    least = {15: 3, 49: 7, 22: 2}
+    engine, model = proposing(FACTOR, lambda _, n: str(least[n]), f"[{table}]")
+    for number in least:
+        engine.query("factor(N, F)", N=number)
+    assert engine.refine("formalize").text is None
+    assert "names single cases of 'N'" in model.feedback
+
+
+@pytest.mark.parametrize(
+    "split",
+    [
+        "pet(X) :- small(X) ; tame(X).",
+        "pet(X) :- small(X). pet(X) :- tame(X).",
+        "pet(X) :- either(X), X \\== none. either(X) :- small(X). either(X) :- tame(X).",
+    ],
+)
+def test_a_split_holds_once_where_the_oracle_did(proposing, split):
+    def keeper(prompt, animal):
+        small, tame = ANIMALS[animal][0] < 10, ANIMALS[animal][1]
+        return small or tame if "or tame" in prompt else tame if "tame" in prompt else small
+
+    parts = """ small(X) :- @("'X' is small"). tame(X) :- @("'X' is tame")."""
+    engine, _ = proposing("""pet(X) :- @("'X' is small or tame").""", keeper, split + parts)
+    assert all(engine.query("pet(X)", X=name) for name in ANIMALS)
+    engine.reload(engine.refine("decompose").text)
+    assert [len(engine.query("pet(X)", X=name).answers) for name in ANIMALS] == [1] * 4
+
+
+def test_a_split_gives_one_value_even_to_a_caller_that_brings_another(proposing):
+    def sorter(prompt, animal):
+        weight = ANIMALS[animal][0]
+        return str(weight) if "weight" in prompt else "large" if weight > 99 else "small"
+
+    spec = """size(X, Size) :- @("'Size' is the size of 'X'", [Size : oneof([small, large])])."""
+    split = "size(X, large) :- weight(X, K), K > 99. size(X, small) :- weight(X, K), K > 0."
+    engine, _ = proposing(spec, sorter, split + PARTS.partition("tame")[0])
+    assert all(engine.query("size(X, S)", X=name) for name in ("cat", "rat"))
+    engine.reload(engine.refine("decompose").text)
+    assert [answer["S"] for answer in engine.query("size(horse, S)")] == ["large"]
+    assert engine.query("size(horse, small)").status == "false"
+
+
 def test_with_no_evidence_no_call_is_made(proposing):
     engine, _ = proposing(PETS, zoologist, "none")
     refinement = engine.refine("decompose")

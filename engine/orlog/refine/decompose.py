@@ -7,10 +7,12 @@ from collections.abc import Sequence
 
 from orlog.clauses import Clause, arguments, goals, indicator, parse_clauses, variables
 from orlog.errors import Rejected
+from orlog.gate.shapes import replaced
 from orlog.prompt import Prompt
 from orlog.questions.question import substituted
 from orlog.refine.bench import Bench, Passed
 from orlog.refine.candidates import check_candidate, oracles_in
+from orlog.refine.memorised import check_general
 from orlog.refine.printing import (
     clause_text,
     conjunction,
@@ -41,6 +43,33 @@ _OUTLINE_EXAMPLES = (
     ("'Day' is a weekend day or a holiday", "any\n'Day' is a weekend day\n'Day' is a holiday"),
     ("'Name' is a city in Spain", "all\n'Name' is a city\n'Name' is in Spain"),
 )
+_SINGLE = {
+    "@",
+    "true",
+    "fail",
+    "\\+",
+    "not",
+    "once",
+    "forall",
+    "findall",
+    "aggregate_all",
+    "memberchk",
+}
+_SINGLE |= {
+    "is",
+    "<",
+    ">",
+    "=<",
+    ">=",
+    "=:=",
+    "=\\=",
+    "=",
+    "\\=",
+    "==",
+    "\\==",
+    "number",
+    "integer",
+}
 
 
 def decompose(bench: Bench, target: Target) -> Passed:
@@ -83,7 +112,10 @@ def _judge(bench: Bench, target: Target, guards: Sequence[Value], reply: str) ->
         raise Rejected("That is not a split. Use two or more goals, other than the head itself.")
     if unused := {indicator(clause.head) for clause in clauses} - {own, *called}:
         raise Rejected("{}/{} is never called.".format(*min(unused)))
-    texts = [_guarded(target, guards, clause) for clause in mine]
+    check_general(target, clauses)
+    # The oracle held once, so a split that could hold in several ways commits to the first.
+    commits = len(mine) > 1 or not _at_most_once(clauses, mine[0].body)
+    texts = [_guarded(target, guards, clause, commits=commits) for clause in mine]
     helpers = [model_clause_text(clause) for clause in clauses if clause not in mine]
 
     def edit(evidence: str) -> str:
@@ -95,7 +127,23 @@ def _judge(bench: Bench, target: Target, guards: Sequence[Value], reply: str) ->
     return bench.gate(target, edit, ask=True, settled_only=False)
 
 
-def _guarded(target: Target, guards: Sequence[Value], clause: Clause) -> str:
+def _at_most_once(clauses: Sequence[Clause], body: Value, entered: Sequence[Clause] = ()) -> bool:
+    """Tell whether `body` can be seen to have one solution at most."""
+    match body:
+        case Term(",", parts):
+            pass
+        case Term(";", (Term("->", (_, then)), otherwise)):
+            parts = (then, otherwise)
+        case _:
+            called = indicator(body)
+            own = [each for each in clauses if indicator(each.head) == called]
+            if len(own) == 1 and own[0] not in entered:
+                return _at_most_once(clauses, own[0].body, [*entered, *own])
+            return called[0] in _SINGLE and not own
+    return all(_at_most_once(clauses, each, entered) for each in parts)
+
+
+def _guarded(target: Target, guards: Sequence[Value], clause: Clause, *, commits: bool) -> str:
     """Return a clause for the oracle's head, which applies only where the oracle did."""
     renaming: dict[str, Value] = {}
     for mine, theirs in zip(arguments(target.head), arguments(clause.head), strict=True):
@@ -107,7 +155,16 @@ def _guarded(target: Target, guards: Sequence[Value], clause: Clause) -> str:
     for name in {each.name for each in variables(list(guards))} - {*renaming, "_"}:
         renaming[name] = Var(f"{name}#guard")
     own = [substituted(guard, renaming) for guard in guards]
-    return clause_text(clause.head, [*own, *conjuncts(clause.body)])
+    head, ending = clause.head, list[Value](["!"] * commits)
+    # A value that the caller brings is compared after the cut, or it would choose the branch.
+    # A number is left to the part that gives it, which takes 12.5 for 25r2.
+    for place, mine in enumerate(arguments(target.head)):
+        kind = target.written.types.get(mine.name) if isinstance(mine, Var) else None
+        if commits and kind not in (None, "number"):
+            result = Var(f"{mine}#result")
+            ending.append(Term("=", (result, arguments(head)[place])))
+            head = replaced(head, [place], result)
+    return clause_text(head, [*own, *conjuncts(clause.body), *ending])
 
 
 def _from_outline(target: Target, joint: str, statements: Sequence[str]) -> list[Clause]:

@@ -14,6 +14,7 @@ from orlog.prompt import Prompt
 from orlog.questions.question import substituted, unifiable
 from orlog.refine.bench import Bench, Passed
 from orlog.refine.candidates import check_candidate
+from orlog.refine.constraints import Exceptions
 from orlog.refine.features import MISSING, MOST_SOLUTIONS, Feature, find_features
 from orlog.refine.holdout import LEAST_HELD_OUT, LUCK, Score, luck, splits
 from orlog.refine.printing import clause_text, conjunction, conjuncts, model_clause_text
@@ -65,7 +66,7 @@ def distill(bench: Bench, target: Target) -> Passed:
 class _Still:
     def __init__(self, bench: Bench, target: Target) -> None:
         self._bench, self._target = bench, target
-        self._guards = target.guards()
+        self._guards, self._exceptions = target.guards(), Exceptions(target)
         self._cases = cases = target.cases[-MOST_CASES:]
         if len(cases) < LEAST_CASES:
             held = counted(len(cases), "settled answer")
@@ -279,6 +280,7 @@ class _Still:
             if isinstance(each, Term) and each.name == "check" and not rule.refuses
         ]
         ending = ["!", "fail"] if rule.refuses else ["!"]
+        checks += self._exceptions.guards(refuses=rule.refuses)
         return clause_text(target.head, [*bound, *self._guards, *rule.goals, *checks, *ending])
 
 

@@ -8,10 +8,11 @@ from dataclasses import replace
 from orlog.clauses import Clause, arguments, indicator, parse_clauses, variables
 from orlog.errors import Rejected
 from orlog.prompt import Prompt
-from orlog.questions.question import substituted, unifiable
+from orlog.questions.question import substituted
 from orlog.questions.replies import prolog_value
 from orlog.refine.bench import Bench, Passed
 from orlog.refine.candidates import check_candidate
+from orlog.refine.memorised import check_general
 from orlog.refine.printing import option_text
 from orlog.refine.source import subterms
 from orlog.refine.target import Case, Target
@@ -93,6 +94,7 @@ def _judge(bench: Bench, target: Target, reply: str) -> Passed:
         raise Rejected(
             "That would leave its grade as it is. Give a type, a solver or verify(Goal)."
         )
+    check_general(target, [Clause(target.head, oracle)])
     for guard in (each for each in options if indicator(each) == ("verify", 1)):
         _check_decides(target, arguments(guard)[0], [*target.written.types, *typed])
     passed = bench.gate(
@@ -149,13 +151,8 @@ def _check_decides(target: Target, guard: Value, outputs: Sequence[str]) -> None
 
 def _example_cases(target: Target) -> list[Case]:
     cases = []
-    for statement in target.version.statements:
-        values: dict[str, Value] = {}
-        match statement.term:
-            case Term(":-", (Term("example", (goal, "true")),)) if unifiable(
-                target.head, goal, values
-            ):
-                if not any(variables(goal)) and (outputs := target.outputs or list(values)[-1:]):
-                    inputs = {name: value for name, value in values.items() if name not in outputs}
-                    cases.append(Case(inputs, {name: values[name] for name in outputs}))
+    for values, status in target.example_values:
+        if status == "true" and (outputs := target.outputs or list(values)[-1:]):
+            inputs = {name: value for name, value in values.items() if name not in outputs}
+            cases.append(Case(inputs, {name: values[name] for name in outputs}))
     return cases

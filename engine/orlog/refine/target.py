@@ -16,6 +16,7 @@ from orlog.refine.source import Edit, Placed, Statement, edited
 from orlog.refine.version import Version
 from orlog.running.spec import Written
 from orlog.terms import Term, Value, Var, prolog_text
+from orlog.wire import encode
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,6 +139,18 @@ class Target:
                 found[repr(case.inputs)] = case
         return list(found.values())
 
+    @cached_property
+    def example_values(self) -> list[tuple[dict[str, Value], Value]]:
+        """The values that each ground example of the head gives its variables, and its status."""
+        found = []
+        for statement in self.version.statements:
+            values: dict[str, Value] = {}
+            match statement.term:
+                case Term(":-", (Term("example", (goal, status)),)) if not any(variables(goal)):
+                    if unifiable(self.head, goal, values):
+                        found.append((values, status))
+        return found
+
     def goal(self, case: Case) -> Value:
         """Return the head with the inputs of `case`."""
         return substituted(self.head, case.inputs)
@@ -156,7 +169,8 @@ class Target:
         if self.version.has_facts(*self._statement.defines):
             guards.append(Term("\\+", [Term("clause", (general, "true"))]))
         for number, each in enumerate(rule for rule in above if rule.body != "true"):
-            guards.append(Term("\\+", [self._retried(each, general, number)]))
+            if not self._through_table(each):
+                guards.append(Term("\\+", [self._retried(each, general, number)]))
         return guards
 
     def with_rules(self, rules: str, helpers: str = "") -> str:
@@ -221,6 +235,20 @@ class Target:
             return True
         met = self.version.replay(prolog_text(self.goal(case)))
         return met is None or any(c.question and self.asks(c.question.oracle) for c in met.claims)
+
+    def _through_table(self, above: Statement) -> bool:
+        """Tell whether the rule `above` leads back here through a table, and so cannot be negated.
+
+        A tabled "yes" needs no guard: the table drops repeats, and keeps whatever `above` proves.
+        """
+        request = ["tabled_cycle", encode(above.body), *self._statement.defines]
+        cycle = self.version.spec.call(request)
+        if cycle and (cycle != "own" or self.outputs):
+            raise Rejected(
+                "A clause above it calls it again through a table, so no rule can wait for that "
+                "clause to fail."
+            )
+        return bool(cycle)
 
     def _retried(self, above: Statement, general: Value, number: int) -> Value:
         """Return a goal that holds when the rule `above` gives a solution to this call."""
