@@ -72,16 +72,19 @@ watched(Texts, branch(Text, _, _), Goal, Watched) :-
     ).
 
 ended(Goal, Mark, Ended) :-
-    (   subsumes_term((_, _), Goal)
-    ->  Goal = (First, Rest0),
-        Ended = (First, Rest),
-        ended(Rest0, Mark, Rest)
-    ;   callable(Goal),
-        functor(Goal, Name, _),
-        memberchk(Name, [fail, false, throw, reject, type_error, domain_error, existence_error])
-    ->  Ended = (Mark, Goal)
-    ;   Ended = (Goal, Mark)
-    ).
+    phrase(goals(Goal), Goals),
+    (   append(Before, [Last|Dead], Goals),
+        never_succeeds(Last)
+    ->  append(Before, [Mark, Last|Dead], Marked)
+    ;   append(Goals, [Mark], Marked)
+    ),
+    comma_list(Ended, Marked).
+
+never_succeeds(Goal) :-
+    callable(Goal),
+    functor(Goal, Name, Arity),
+    memberchk(Name/Arity,
+              [fail/0, false/0, throw/1, reject/1, type_error/2, domain_error/2, existence_error/2]).
 
 % call(Change, branch(Text, Shown, Group), Goal0, Goal) is made for each branch, inner ones first.
 % A fallback is left as it is: with any goal beside it, it would be one no longer.

@@ -66,6 +66,7 @@ REWRITES = {
         f"{MAY} ok(N) :- N > 5, may(a, b, N).",
         f"{MAY.replace('manages(A, B).', 'boss(A, B).')} boss(A, B) :- manages(A, B). ok(N) :- N >= 6, may(a, b, N).",
     ),
+    "after_a_throw": ("w(A) :- A > 9, throw(large), !. w(_).", "w(A) :- A > 9, throw(large). w(_)."),
     "failing_rule": ("ok(X) :- X > 9, !, fail. ok(_).", "ok(X) :- X >= 10, !, fail. ok(_)."),
 }  # fmt: skip
 
