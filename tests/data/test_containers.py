@@ -27,6 +27,7 @@ def values(rows, **options):
         *(FRAME.to_json(orient=form) for form in ("columns", "index", "split", "table", "records")),
         json.dumps({"data": RECORDS}, indent=2),
         json.dumps({"count": 2, "results": RECORDS}),
+        json.dumps({"data": RECORDS, "hasMore": False, "next_cursor": None}),
         json.dumps({"receipts": RECORDS}),
         FRAME.to_json(orient="records", lines=True),
     ],
@@ -44,6 +45,9 @@ def test_a_table_saved_as_json_gives_its_rows(tmp_path, text):
         ("a.json", json.dumps({"order": 7, "lines": RECORDS})),
         ("a.json", json.dumps({"ok": True, "data": {"items": RECORDS}})),
         ("a.json", json.dumps({"count": 0, "results": []})),
+        ("a.json", json.dumps({"patient": "Ann", "id": 7, "results": RECORDS})),
+        ("a.json", json.dumps({"patient": "Ann", "data": []})),
+        ("a.json", json.dumps({"data": RECORDS, "results": RECORDS})),
         ("a.jsonl", FRAME.to_json()),
     ],
 )
@@ -56,6 +60,19 @@ def test_json_that_may_hold_a_table_is_not_taken_for_one_row(tmp_path, name, tex
 def test_a_plain_object_is_one_row(tmp_path):
     (path := tmp_path / "a.json").write_text(json.dumps({"id": 1, "tags": ["a"]}, indent=2))
     assert values(path) == [(1, ["a"])]
+
+
+def test_json_lines_may_hold_numbered_objects(tmp_path):
+    (path := tmp_path / "a.jsonl").write_text('{"scores": {"0": 0.1}}\n{"scores": {"0": 0.3}}\n')
+    assert values(path) == [({"0": 0.1},), ({"0": 0.3},)]
+
+
+def test_spaces_in_a_list_are_taken_as_they_are(load):
+    assert values([" ", "\n"]) == [(" ",), ("\n",)]
+    engine = load("""ok(Id, Text) :- @("'Text' is fine for 'Id'").""", lambda request: "yes")
+    (joined,) = engine.map("atom_concat(A, B, C)", [("a", " ")])
+    (blank,) = engine.map("ok(Id, Text)", [("a", " ")])
+    assert joined.found("C") == ["a "] and "was not asked" in blank.error
 
 
 def test_arrays_and_database_rows_have_a_cell_for_each_column():

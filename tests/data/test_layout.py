@@ -1,11 +1,15 @@
 """Where a file's data starts and ends: titles, totals, notes and stray quotes."""
 
+import csv
+import datetime
+import io
 import random
 
 import pytest
 
 from orlog import DataError
 from orlog.data.facts import row_facts
+from orlog.data.lines import split
 
 PRICES = [("tea", 3), ("ramen", 4)]
 KINDS = [("r1", "meal"), ("r2", "taxi")]
@@ -238,3 +242,57 @@ def test_quotes_that_are_part_of_a_cell_are_kept(path):
     tabs = 'id\ttext / 1\t"Best" pizza in town / 2\t"a\tb" / "3"\t"Go" or "stop"'
     assert values(path(tabs)) == [(1, '"Best" pizza in town'), (2, "a\tb"), (3, '"Go" or "stop"')]
     assert values(path('a,b / "say ""hi"" , Bo" ,"" ')) == [('say "hi" , Bo', "")]
+
+
+@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("separator", ",;\t|")
+def test_valid_csv_is_split_as_the_csv_module_splits_it(seed, separator):
+    chance = random.Random(seed)
+    parts = ['"', '"', '" ', " ", "\n", "a", separator, separator]
+    rows = [
+        ["".join(chance.choices(parts, k=chance.randrange(8))) for _ in range(3)] for _ in range(50)
+    ]
+    quoting = chance.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+    csv.writer(text := io.StringIO(newline=None), delimiter=separator, quoting=quoting).writerows(
+        rows
+    )
+    text.seek(0)
+    found = [[cell.lstrip(" ") for cell in line.cells] for line in split(text, separator)]
+    assert found == [[cell.lstrip(" ") for cell in row] for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ('id,text / 1,"""Well,"" , she said"', [(1, '"Well," , she said')]),
+        ('id,text / 1,"a / "" \nb" ', [(1, 'a\n" \nb')]),
+        ("q1,q2 / --,-- / +,- / --,--", [("--", "--"), ("+", "-"), ("--", "--")]),
+        ("q1,q2 / ---,--- / ++,-", [("---", "---"), ("++", "-")]),
+        ("a,b / --,-- / 1,2", [("--", "--"), (1, 2)]),
+        ("a,b / tea,3 / ---,--- / ramen,4", [PRICES[0], ("---", "---"), PRICES[1]]),
+        ("a,b / ---,--- / tea,3 / a,b / ---,--- / ramen,4", PRICES),
+        ("a,b / ---,--- / tea,--- / ramen,4", [("tea", "---"), PRICES[1]]),
+    ],
+)
+def test_quotes_and_dashes_in_the_data_are_kept(path, text, rows):
+    assert values(path(text)) == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        ("metric,agg,window / clicks,avg,5 / views,max,5 / views,SUM,10", ("views", "SUM", 10)),
+        ("firm,sector,sales / Shell,Oil,380 / BP,Oil,240 / Total,Oil,260", ("Total", "Oil", 260)),
+        (
+            "date,type,minutes / 2024-04-08,Annular,4 / 2024-10-02,Partial,7 / 2026-08-12,Total,2",
+            (datetime.date(2026, 8, 12), "Total", 2),
+        ),
+        ("name,team,pay / Ann,IT,10 / Bob,IT,20 / blank / Cy,HR,", ("Cy", "HR", "")),
+        ("name,score / Ann,3 / Bob,4 / blank / Cy,", ("Cy", "")),
+        ("name,score / Ann,3 / Bob,4 / blank / Cy, / Di,", ("Di", "")),
+    ],
+)
+@pytest.mark.parametrize("totals", [None, "skip"])
+def test_a_last_row_that_fits_the_table_is_data(path, text, last, totals):
+    rows = values(path(text), totals=totals)
+    assert rows[-1] == last and len(rows) == text.replace(" / blank", "").count(" / ")

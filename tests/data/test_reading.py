@@ -313,6 +313,7 @@ def test_addresses_stay_text_and_say_nothing_of_decimals(read, options):
     [
         'kg,bins\n1.250,"3,4"\n2.500,7\n',
         'kg,bins\n"1,250","3,4"\n',
+        'kg,bins\n1.250,"3,4"\n2.500,"10,12"\n',
         "kg\tbins\n1.250\t3,4\n",
         "kg,taxpayer\n1.250,123.456.789\n",
         "kg;version\n1.250;3.4\n",
@@ -323,7 +324,7 @@ def test_a_list_or_a_code_does_not_settle_another_columns_decimal_mark(read, tex
         read(text, columns=["kg"])
 
 
-@pytest.mark.parametrize("price", ["3,05", "1.234,5", "3,4 €"])
+@pytest.mark.parametrize("price", ["3,05", "12,50", "1.234,5", "3,4 €"])
 def test_a_sure_decimal_comma_settles_other_columns(read, price):
     assert read(f'n,price,kg\n1.250,"{price}","0,5"\n')[0][0] == 1250
 
@@ -347,6 +348,13 @@ def test_a_sure_decimal_comma_settles_other_columns(read, price):
         ("order", ["20240325"], [20240325]),
         ("date_key", ["20240325"], [20240325]),
         ("amount due", ["20240325", "17"], [20240325, 17]),
+        ("amount_due", ["12052000", "25102000"], [12052000, 25102000]),
+        ("created_by", ["20190412", "20200107"], [20190412, 20200107]),
+        ("on_hand", ["20240101"], [20240101]),
+        ("created_at", ["20240325"], [ROWS[0][2]]),
+        ("end_date", ["20240325", ""], [ROWS[0][2], ""]),
+        ("date", ["20240201", "20240230", "20240301"], [20240201, 20240230, 20240301]),
+        ("key_deadline", ["25.03.24"], [ROWS[0][2]]),
     ],
 )
 def test_a_cell_is_read_as_its_column_shows(read, name, cells, values):
@@ -365,3 +373,22 @@ def test_a_cell_is_read_as_its_column_shows(read, name, cells, values):
 )
 def test_a_declared_type_reads_what_would_be_in_doubt(read, kind, cell, value):
     assert column(read, "a", [cell], types={"a": kind}) == [value]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "cells"),
+    [
+        ("a;umsatz\nx;987.654\ny;1.234.100.200\n", {}, [987_654, 1_234_100_200]),
+        ("a;umsatz\nx;1.150.200.100\ny;2.100.150.250\nz;950,50\n", {}, [1_150_200_100, 2_100_150_250, 950.5]),
+        ("a;umsatz\nx;1.150.200.100\n", {}, [1_150_200_100]),
+        ("a\tumsatz\n3,05\t1.150.200.100\n", {}, [1_150_200_100]),
+        ("a,umsatz\nx,1.150.200.100\n", {"decimal": "comma"}, [1_150_200_100]),
+        ("a,peer\nx,172.217.169.110\n", {}, ["172.217.169.110"]),
+        ("a;ip\nx;172.217.169.110\n", {"decimal": "comma"}, ["172.217.169.110"]),
+        ("a;peer\nx;192.168.100.200\n", {}, ["192.168.100.200"]),
+        ("a;peer\nx;172.217.169.110\ny;8.8.8.8\n", {}, ["172.217.169.110", "8.8.8.8"]),
+        ('number_sold,x\n"1,234.5","1,234"\n', {}, [1234]),
+    ],
+)  # fmt: skip
+def test_grouped_digits_are_read_as_the_file_shows(read, text, options, cells):
+    assert [row[1] for row in read(text, **options)] == cells

@@ -25,7 +25,7 @@ class RowAsker(Asker):
     watching = False
 
     def steps(self, question: Question, **how: Any) -> Steps:
-        if self.watching and "" in question.wire:
+        if self.watching and any(map(is_empty, question.wire)):
             return Verdict(reason=_REASON, lasting=False)
         return (yield from super().steps(question, **how))
 

@@ -34,9 +34,9 @@ _NEGATIVE = re.compile(r"[-−–](.+)|\((.+)\)|(.+)-")
 _CURRENCY = re.compile(r"(?<![\d.,])[$£¥₠-₿] *| *[$£¥₠-₿](?=[)-]?$)")
 _ACCOUNTING_ZERO = re.compile(r"([$£¥₠-₿]) *[-–]|[-–] *([$£¥₠-₿])")
 _OCTET = "(25[0-5]|2[0-4][0-9]|[01]?[0-9]{1,2})"
-_ADDRESS = rf"({_OCTET}\.){{3}}(?!000){_OCTET}"
+ADDRESS = re.compile(rf"({_OCTET}\.){{3}}(?!000){_OCTET}")
 _PHONE = r"\+(?![0-9 ]*\.[0-9]{1,6}$)[0-9 .]+"
-_CODE = re.compile(f"{_ADDRESS}|{_PHONE}")
+_CODE = re.compile(f"{ADDRESS.pattern}|{_PHONE}")
 _WEEKDAYS = "mon|tue|wed|thu|fri|sat|sun"
 _WEEKDAY = re.compile(rf"^({_WEEKDAYS})(s|rs?|(s|nes|rs|ur)?day)?\.?,? ", re.I)
 _OTHER_WORD = re.compile(rf"(?!{_WEEKDAYS}|{'|'.join(_MONTH)})[a-z]", re.I)
@@ -144,12 +144,11 @@ def is_missing(value: Any) -> bool:
 
 def given_value(value: Any) -> Any:
     """Return a cell that has a type already, as a file's cell of that value would be read."""
-    blank = isinstance(value, str) and value.isspace()
-    return "" if blank or is_missing(value) else whole_if_possible(value)
+    return "" if is_missing(value) else whole_if_possible(value)
 
 
 def is_empty(value: Any) -> bool:
-    return isinstance(value, str) and not value
+    return isinstance(value, str) and (not value or value.isspace())
 
 
 def whole_if_possible(value: Any) -> Any:

@@ -8,6 +8,7 @@ from collections.abc import Collection
 from typing import Any
 
 from orlog.data.cells import (
+    ADDRESS,
     Meanings,
     cleaned,
     coded_number,
@@ -20,15 +21,17 @@ from orlog.data.reading import CHOICES, Reading, how_to_declare, how_to_give, wo
 from orlog.errors import DataError
 
 _DATE_WORDS = {"date", "day"}
-_TIME_WORDS = _DATE_WORDS | {"dates", "dated", "datum", "due", "when", "dob", "born", "birthday"}
+_PLAIN_DATE_WORDS = {"date", "dates", "dated", "datum", "dob", "birthday"}
+_TIME_WORDS = _DATE_WORDS | _PLAIN_DATE_WORDS | {"due", "when", "born"}
 _TIME_WORDS |= {"created", "updated", "deadline", "expires", "expiry", "since", "until", "on", "at"}
 _CODE_WORDS = {"version", "ver", "release", "build", "rev", "revision", "firmware", "code", "sort"}
-_CODE_WORDS |= {"sortcode", "id", "ref", "reference", "no", "number", "part", "sku", "section"}
-_CODE_WORDS |= {"key"}
+_CODE_WORDS |= {"sortcode", "id", "ref", "reference", "sku", "section"}
+_LAST_CODE_WORDS = {"no", "number", "part", "key"}
+"""These name a code in part_number and date_key, but not in number_sold or key_deadline."""
+_ADDRESS_WORDS = {"ip", "ipv", "ipaddress", "address", "addr", "host", "server", "gateway", "mask"}
 _PHONE_WORDS = {"phone", "telephone", "tel", "mobile", "cell", "fax", "dial", "prefix"}
 _SHORTEST_PHONE = 8
-# Unlike 3,05 and 1.234,5, the cell 3,4 may be a list, and 123.456.789 a code.
-_SURELY_COMMA = re.compile(r"(?![0-9]+,(0|[1-9][0-9]*)$).*,")
+_LIST = re.compile(r"[0-9]+,(0|[1-9][0-9]*)")
 _PERHAPS_COMMA = "perhaps comma"
 """Too little for another column to follow, but enough to put the default in doubt."""
 _PADDED = re.compile(r"\d\d\D\d\d\D\d\d")
@@ -57,15 +60,19 @@ class Column:
         self._serial: tuple[str, str] | None = None
         self._words = set(words(name))
         self._may_be_serials = not declared and numerals and bool(self._words & _DATE_WORDS)
-        self._named_for_codes = bool(self._words & _CODE_WORDS)
+        last = _LAST_CODE_WORDS.intersection(words(name)[-1:])
+        self._named_for_codes = bool(self._words & _CODE_WORDS or last)
         self._named_for_dates = bool(self._words & _TIME_WORDS) and not self._named_for_codes
-        self._compact = declared == "date" or (not declared and self._named_for_dates)
+        plainly = bool(self._words & _PLAIN_DATE_WORDS) or self._words <= _TIME_WORDS
+        self._compact = declared == "date" or (not declared and self._named_for_dates and plainly)
         """Whether 20240325 is a date."""
+        self._of_addresses = self._named_for_codes or bool(self._words & _ADDRESS_WORDS)
         self._amounts = False
         """Whether some number has a sign, a mark or a currency, unlike a bare phone number."""
         self._codes: set[str] = set()
         """The sorts of cell that are numbers here, though they look like codes."""
-        self._sure_of_comma = False
+        self._after_comma: set[int] = set()
+        """How many digits follow each decimal comma, or 0 where the cell cannot be a list."""
         self._timed: tuple[str, str] | None = None
         self._padded: tuple[str, str] | None = None
         """The first cell such as 25.03.24, if nothing shows whether those are dates."""
@@ -89,21 +96,26 @@ class Column:
                 self._amounts = not text.replace(" ", "").isdigit()
             if found and len(found.values) == 1 and sort not in ("address", "phone"):
                 self.shown.update(found.values)
-                if "comma" in found.values and _SURELY_COMMA.match(text):
-                    self._sure_of_comma = True
+                if "comma" in found.values and "," in text:
+                    self._after_comma.add(len(pair[1]) if (pair := _LIST.fullmatch(text)) else 0)
             elif found and found.kind not in self._doubts and found.ambiguous:
                 self._doubts[found.kind] = (place, text, found)
 
-    def settle_kind(self) -> None:
+    @property
+    def sure_of_comma(self) -> bool:
+        """Unlike 3,05 or cents throughout, the cell 3,4 may be a list, and 123.456.789 a code."""
+        return 0 in self._after_comma or self._after_comma == {2}
+
+    def settle_kind(self, decimal: str | None, *, commas_likely: bool) -> None:
         """A column is of numbers, of dates or of booleans if at least half of its cells are."""
         counts = self._counts
         if counts["padded"] < counts.total() or self._named_for_codes:
             self._padded = None
         named = self._words & _DATE_WORDS or self._named_for_dates
-        if not self.declared and counts["number"] >= counts["compact"] + counts["date"]:
+        if not self.declared and counts.keys() - {"compact", "date", "timed", "padded", "code"}:
             self._compact = False
         counts["date" if self._compact else "number"] += counts.pop("compact", 0)
-        self._settle_codes()
+        self._settle_codes(decimal, commas_likely=commas_likely)
         if self.declared or is_of_days(self.name) or counts["date"] > counts["timed"]:
             counts["date"] += counts.pop("timed", 0)
         else:
@@ -120,7 +132,7 @@ class Column:
         """Return the conventions that other columns may follow."""
         if self.kind == "number" and self._named_for_codes:
             return set()
-        if "comma" in self.shown and not (commas_likely or self._sure_of_comma):
+        if "comma" in self.shown and not (commas_likely or self.sure_of_comma):
             return {_PERHAPS_COMMA}
         return self.shown
 
@@ -195,13 +207,19 @@ class Column:
             return next(iter(found.values.values()))
         return "" if self.kind == "number" and text in _NOT_A_NUMBER else text
 
-    def _settle_codes(self) -> None:
-        """Take +1200 or 1.234.100.200 for a number only among numbers like it."""
+    def _settle_codes(self, decimal: str | None, *, commas_likely: bool) -> None:
+        """Take +1200 for a number among numbers, and 1.234.100.200 also where commas are decimal."""
         counts = self._counts
         if counts["number"] and not self._words & _PHONE_WORDS:
             self._codes |= {"signed", "phone"} if self._amounts else {"signed"}
-        if "comma" in self.shown and counts["number"] >= counts["address"]:
+        likely = "point" not in self.shown and (commas_likely or counts["number"])
+        if (
+            counts["address"]
+            and not self._of_addresses
+            and (decimal == "comma" if decimal else likely)
+        ):
             self._codes.add("address")
+            self.shown.add("comma")
         counts["number"] += sum(counts.pop(sort, 0) for sort in self._codes)
 
     def _is_code(self, found: Meanings) -> bool:
@@ -209,6 +227,8 @@ class Column:
 
     def _sort(self, text: str, found: Meanings | None, place: str) -> str:
         """Return what a cell counts as."""
+        if ADDRESS.fullmatch(text) and (not found or text.startswith("192.168.")):
+            self._of_addresses = True
         if not found:
             return "boolean" if self._numerals and text.lower() in _TRUTHS else "text"
         if found.timed:

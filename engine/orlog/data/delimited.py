@@ -22,6 +22,7 @@ LONGEST_CELL = 10_000_000
 _SEPARATORS = "\t;,|"
 _SAMPLE = 200
 _RULE = re.compile(r":?(-+|=+):?")
+_SIGNS = re.compile(r"[-+=: ]+")
 
 
 class Delimited:
@@ -64,7 +65,7 @@ class Delimited:
         self._unnamed = set(range(self._width)) - set(kept)
         self.columns = list(self._places)
         self._top = [line for line in rows if line.number > self._start and not line.error]
-        ruled = self.named and self._top and _underlines(self._top[0], names)
+        ruled = self.named and self._top and _starts_with_rule(self._top, names)
         self._rule = self._top.pop(0).cells if ruled else None
         widths = Counter(len(line.cells) for line in self._top)
         self._usual_width = max(self._width, min(widths, key=lambda n: (-widths[n], n), default=0))
@@ -81,11 +82,13 @@ class Delimited:
 
     def _body(self) -> Iterator[Line]:
         held: deque[Line] = deque()
-        footer = self._reading.footer or 0
+        footer, headed = self._reading.footer or 0, False
         for line in split(self._source.lines(), self.separator):
-            if line.number <= self._start or line.cells in (self._repeated, self._rule):
+            if not (line.error or "".join(line.cells).strip()):
                 continue
-            if line.error or "".join(line.cells).strip():
+            ruled = headed and line.cells == self._rule
+            headed = line.number <= self._start or line.cells == self._repeated
+            if not (headed or ruled):
                 held.append(line)
                 if len(held) > footer:
                     yield held.popleft()
@@ -150,10 +153,14 @@ class Delimited:
         return max(_SEPARATORS, key=merit)
 
 
-def _underlines(line: Line, names: Sequence[str]) -> bool:
-    """Tell whether a row is a rule under every name. Shorter dashes are marks for no value."""
-    pairs = list(itertools.zip_longest(map(cleaned, names), map(cleaned, line.cells), fillvalue=""))
-    return any(len(cell) > 1 for _, cell in pairs) and all(
+def _starts_with_rule(rows: Sequence[Line], names: Sequence[str]) -> bool:
+    """Tell whether the first row underlines every name. Short dashes, or more such rows, are data."""
+    later = (line for above, line in itertools.pairwise(rows) if above.cells != names)
+    if any(_SIGNS.fullmatch("".join(line.cells)) for line in later):
+        return False
+    cells = list(map(cleaned, rows[0].cells))
+    pairs = itertools.zip_longest(map(cleaned, names), cells, fillvalue="")
+    return any(len(cell) > 2 for cell in cells) and all(
         _RULE.fullmatch(cell) and len(cell) >= min(len(name), 3)
         for name, cell in pairs
         if name or cell

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
+from orlog.data.reading import words
 from orlog.errors import DataError
 
 _WRAPPERS = ("data", "rows", "records", "results")
+_ENVELOPE = """count total page pages per size limit offset next previous prev cursor token has more
+    meta metadata links pagination status ok success object schema columns index"""
 
 
 def json_rows(whole: Any, file: str) -> list[Any]:
@@ -19,7 +22,7 @@ def json_rows(whole: Any, file: str) -> list[Any]:
     if _is_numbered(whole) and all(isinstance(row, dict) for row in values):
         return values
     for key, rows in whole.items():
-        if not isinstance(rows, list):
+        if not isinstance(rows, list) or not all(map(_is_envelope, whole.keys() - {key})):
             continue
         names = whole.get("columns", [])
         if key == "data" and _is_header(names, rows):
@@ -44,6 +47,11 @@ def is_by_column(whole: Any) -> bool:
     return bool(columns) and all(
         _is_numbered(cells) and len(cells) == len(columns[0]) for cells in columns
     )
+
+
+def _is_envelope(key: str) -> bool:
+    """Tell whether a key beside the rows is about the reply, and so is no field of a record."""
+    return bool(parts := set(words(key))) and parts <= set(_ENVELOPE.split())
 
 
 def _is_numbered(value: Any) -> bool:

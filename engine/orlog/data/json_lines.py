@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 from collections.abc import Iterator
 from typing import Any
@@ -40,6 +41,7 @@ def json_records(source: Source) -> Iterator[Record]:
             rows = json_rows(whole, source.name)
             yield from (Record(number, _cells(row)) for number, row in enumerate(rows, 1))
             return
+    alone = len(list(itertools.islice(filter(str.strip, source.lines()), 2))) == 1
     for number, line in enumerate(source.lines(), 1):
         if not (text := line.strip()) or text.startswith(("```", "//")):
             continue
@@ -52,7 +54,7 @@ def json_records(source: Source) -> Iterator[Record]:
             yield Record(number, {}, f"{text[:60]} is not one JSON value ({cause})")
             continue
         listed = isinstance(row, list) and row and all(isinstance(item, dict) for item in row)
-        if listed or is_by_column(row):
+        if listed or (alone and is_by_column(row)):
             raise _array(source, number)
         yield Record(number, _cells(row))
 

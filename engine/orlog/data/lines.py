@@ -43,13 +43,16 @@ def split(
     taken: list[str] = []
     again: deque[str] = deque()
     mark = re.escape(separator)
-    # An even run of quotes is inside a cell, unless it is the whole of an empty one.
-    padded = re.compile(rf'((?<!")"(?:"")*|(?<![^{mark}])"") +(?={mark}|$)')
+    # Each quoted cell is matched whole, so only spaces after its closing quote are left out.
+    padded = re.compile(rf'(?<![^{mark}])( *"(?:[^"]++|"")*+"?)(?: +(?={mark}|$))?')
 
     def lines() -> Iterator[str]:
         while line := again.popleft() if again else next(rest, ""):
             taken.append(line)
-            yield padded.sub(r"\1", line) if '" ' in line and separator != " " else line
+            if '" ' in line and separator != " ":
+                opening = '"' * (len(taken) > 1)  # a row's later lines start inside a cell
+                line = padded.sub(r"\1", opening + line).removeprefix(opening)
+            yield line
 
     while True:
         try:

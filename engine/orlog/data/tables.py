@@ -200,9 +200,10 @@ def _typed(
                 column(name).see(cell, place)
     for name in reading.types if columns else ():
         find_column(name, list(columns), source.name)
-    for each in columns.values():
-        each.settle_kind()
     commas_likely = separator == ";"
+    commas_seen = any(each.sure_of_comma for each in columns.values())
+    for each in columns.values():
+        each.settle_kind(reading.decimal, commas_likely=commas_likely or commas_seen)
     shown = {one for each in columns.values() for one in each.witness(commas_likely=commas_likely)}
     for each in columns.values():
         each.settle(reading, shown, commas_likely=commas_likely)

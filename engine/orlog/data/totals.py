@@ -25,6 +25,8 @@ _ROW_COUNT = re.compile(r"\(\d+ row(s|\(s\))?( affected)?\)|\d+ rows? selected\.
 _SUSPECT = re.compile(rf"\s*($|{_NOTE.pattern}|{_ROW_COUNT.pattern})", re.I)
 _SHORT_PLUS = re.compile(r"^\+(?=\d{1,6}$)")
 _SUM = re.compile(r"\bsum\b")
+_STALE = 0.1
+"""The share by which a total may be out, as after rounding or an edit."""
 
 _Amounts = Mapping[int, Mapping[str, float]]
 """The numbers of a row, by column and by decimal mark, since that is not known yet."""
@@ -105,7 +107,7 @@ class _Roles:
     def of(self, line: Line) -> str:
         """Return "data", a "total" or a "count" of rows, or what a line is if no data follows.
 
-        That is a "sum", a "note", or "short": data, unless a note comes next.
+        That is a "sum", a "note", or "short": data with few cells, unless a note comes next.
         """
         cells = {at: cleaned(line.cells[at]) for at in line.filled}
         amounts = {
@@ -133,7 +135,9 @@ class _Roles:
                     self._top = line, {at: each for at, each in amounts.items() if at > place}
             self._whole.add(amounts)
             self._group.add(amounts)
-        self._role, self._following = role, line.following
+        if role != "short" or traits["close"]:  # or else the next line is still one after a gap
+            self._following = line.following
+        self._role = role
         return role
 
     def totals_on_top(self) -> Iterator[Line]:
@@ -178,16 +182,20 @@ class _Roles:
             for at, cell in cells.items()
             if at != place and at not in sums
         )
-        terms = self._terms(sums)
+        terms, sparse = self._terms(sums), len(cells) < len(self._above)
+        # After a name, as in views,SUM,10, the word is likelier to be a function's.
+        named = min(cells) != place and not meanings(cells[min(cells)])
+        if named and label.lower() == "sum" and not sparse:
+            return "total" if terms > 2 else None
         likely = titled or (bare and (place == min(cells) or not label.islower()))
         # One row equals another by chance, and small numbers add up by chance.
         if terms > (1 if likely else 2) or (terms and bare and (titled or self._sectioned)):
             return "total"
-        sparse = len(cells) < len(self._above)
         if _PART.match(label) and (bare or sparse):
             return "total"
-        partly = any(self._terms({at: each}) > 1 for at, each in sums.items())
-        return "sum" if titled and (bare or sparse or partly) else None
+        slack = _STALE if bare else 0
+        partly = any(self._terms({at: each}, slack) > 1 for at, each in sums.items())
+        return "sum" if titled and (sparse or partly) else None
 
     def _remark(
         self, line: Line, cells: Mapping[int, str], amounts: _Amounts, lacks: set[str]
@@ -200,17 +208,21 @@ class _Roles:
         short = odd and len(line.cells) == 1
         noted = _NOTE.match(text) and len(cells) <= 2 and cells[min(cells)] == text
         wordy = bool(text) and "amounts" in lacks and self._whole.rows > 1
-        if (noted and (apart or short)) or ((odd or wordy) and "close" in lacks):
+        stray = (odd or wordy) and "close" in lacks
+        # A row of data may have empty cells, but has every separator and no words under numbers.
+        narrow = len(line.cells) <= max(self._above, default=0)
+        misfit = narrow or any(self._whole.terms[at] for at in cells)
+        if (noted and (apart or short)) or (stray and misfit):
             return "note"
         if self._role not in ("data", "short") and (noted or alone):
             return "note"
         if self._role == "note" and wordy:
             return "note"
-        return "short" if short else "data"
+        return "short" if short or stray else "data"
 
-    def _terms(self, amounts: _Amounts) -> int:
+    def _terms(self, amounts: _Amounts, slack: float = 0) -> int:
         """Return how many rows above add up to `amounts`, or 0 if they do not."""
-        fitting = (each for each in (self._whole, self._group) if each.are(amounts))
+        fitting = (each for each in (self._whole, self._group) if each.are(amounts, slack))
         return max((each.terms[at] for each in fitting for at in amounts), default=0)
 
 
@@ -227,9 +239,10 @@ class _Sums:
             for mark, value in values.items():
                 self._sums[at, mark] += value
 
-    def are(self, amounts: _Amounts) -> bool:
+    def are(self, amounts: _Amounts, slack: float = 0) -> bool:
         def fits(at: int, mark: str) -> bool:
-            return math.isclose(self._sums[at, mark], amounts[at][mark], abs_tol=0.011)
+            total, given = self._sums[at, mark], amounts[at][mark]
+            return math.isclose(total, given, abs_tol=0.011 + slack * abs(total))
 
         return all(any(fits(at, mark) for mark in amounts[at]) for at in amounts) and any(
             any(values.values()) for values in amounts.values()
