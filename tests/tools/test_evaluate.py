@@ -133,6 +133,8 @@ def labelled(column, cells):
         ("x", "pass fail"),
         ("x", "yes no ?"),
         ("label", "tak nie"),
+        ("label", "positive negative"),
+        ("correct", "N N"),
     ],
 )
 def test_an_unused_column_of_verdicts_is_an_error(load, column, cells):
@@ -140,9 +142,19 @@ def test_an_unused_column_of_verdicts_is_an_error(load, column, cells):
         evaluate(load(SPEC, lambda request: "yes"), labelled(column, cells))
 
 
-@pytest.mark.parametrize("cells", ["M F F", "0 1 2", "N S E", "Y Y"])
-def test_an_unused_column_of_other_things_is_ignored(load, cells):
-    assert evaluate(load(SPEC, lambda request: "yes"), labelled("x", cells))
+@pytest.mark.parametrize(
+    ("column", "cells"),
+    [
+        *(("x", cells) for cells in ("M F F", "0 1 2", "N S E", "Y Y")),
+        ("sex", "F F"),
+        ("lang", "no ja en"),
+        ("lang", "no ja"),
+        ("sentiment", "positive negative"),
+        ("label", "case1 case2"),
+    ],
+)
+def test_an_unused_column_of_other_things_is_ignored(load, column, cells):
+    assert evaluate(load(SPEC, lambda request: "yes"), labelled(column, cells))
 
 
 @pytest.mark.parametrize("cells", ["Y N", "T F", "WAHR FALSCH"])

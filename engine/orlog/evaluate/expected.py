@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 from collections import Counter
 from collections.abc import Sequence
@@ -12,15 +13,16 @@ from orlog.errors import DataError
 
 NAMES = ("expected", "expect", "expects", "expectedresult", "expectedstatus", "expectedoutcome")
 
-_SPELLINGS = {
-    "true": "true t yes y 1 wahr ja vrai oui verdadero sí vero ✓ ✔",
-    "false": "false f no n 0 falsch nein faux non falso ✗ ✘",
-    "unknown": "unknown",
-}
-_STATUSES = {word: status for status, words in _SPELLINGS.items() for word in words.split()}
+_SPELLINGS = """true/false t/f yes/no y/n 1/0 wahr/falsch ja/nein vrai/faux oui/non verdadero/falso
+    sí/no vero/falso ✓/✗ ✔/✘"""
 # These may judge the goal or the last run of it, so they mark a column but are not read.
-_VERDICTS = _STATUSES | dict.fromkeys(("pass", "correct", "right", "valid", "positive"), "true")
-_VERDICTS |= dict.fromkeys(("fail", "incorrect", "wrong", "invalid", "negative"), "false")
+_JUDGEMENTS = "pass/fail correct/incorrect right/wrong valid/invalid"
+_PAIRS = [pair.split("/") for pair in f"{_SPELLINGS} {_JUDGEMENTS}".split()]
+_VERDICTS = {yes: "true" for yes, _ in _PAIRS} | {no: "false" for _, no in _PAIRS}
+_VERDICTS["unknown"] = "unknown"
+_STATUSES = {word: _VERDICTS[word] for word in re.split(r"[\s/]+", f"{_SPELLINGS} unknown")}
+_DOUBTFUL = {"t", "f", "y", "n", "ja"}
+"""Without its opposite, F is as likely to be a sex, and ja a language."""
 _LABELS = {"label", "correct", "iscorrect", "ok", "truth", "groundtruth", "gold", "verdict"}
 
 
@@ -44,7 +46,7 @@ def refuse_lookalikes(table: Table, unused: Sequence[str]) -> None:
     """With no column of statuses every case should be true, so one that is missed would pass."""
     for column in unused:
         name = folded(column)
-        cells = Counter(str(row.values.get(column, "")).lower() for row in table.rows())
+        cells = Counter(str(row.values.get(column, "")).strip().lower() for row in table.rows())
         del cells[""]
         numbering = is_nameless(column) or name in ("id", "index")
         if "expect" in name or (not numbering and _are_verdicts(cells, named=name in _LABELS)):
@@ -58,11 +60,10 @@ def refuse_lookalikes(table: Table, unused: Sequence[str]) -> None:
 
 def _are_verdicts(cells: Counter[str], *, named: bool) -> bool:
     """Tell whether a column seems to say that some case should not be true."""
-    meant = {_VERDICTS.get(cell) for cell in cells}
+    meant = {_VERDICTS.get(cell) if named or cell not in _DOUBTFUL else None for cell in cells}
     if None not in meant:
         return bool(meant - {"true"})
-    worded = {_VERDICTS.get(cell) for cell in cells if not cell.isdigit()}
-    known = sum(count for cell, count in cells.items() if cell in _VERDICTS)
-    if worded >= {"true", "false"} and known * 2 > cells.total():
+    counts = ((cells[yes], cells[no]) for yes, no in _PAIRS if not yes.isdigit())
+    if any(yes and no and (yes + no) * 2 > cells.total() for yes, no in counts):
         return True
-    return named and len(cells) <= 3 and not any(" " in cell for cell in cells)
+    return named and 1 < len(cells) <= 3 and not re.search(r"[\d ]", "".join(cells))
