@@ -26,8 +26,10 @@ class Quotable:
         if not (words := _plain(quote)[0].split()):
             return None
         text, origins = self._searched
-        for flags in (re.NOFLAG, re.IGNORECASE):
-            for found in re.finditer(_whole(words), text, flags):
+        exact = _whole(words)
+        # İ is an I with a dot here, and its small letter is the plain i.
+        for pattern in (exact, "(?i)" + re.sub("[iI]\u0307?", "i\u0307?", exact)):
+            for found in re.finditer(pattern, text):
                 start, end = found.span()
                 if self._is_boundary(start) and self._is_boundary(end):
                     return origins[start], origins[end - 1] + 1
