@@ -141,6 +141,35 @@ def test_a_fault_of_the_spec_that_every_row_meets_is_raised(load, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize("count", [1, 2])
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "go(M, N) :- pick(a, M, N).",
+        "go(M, N) :- pick(a, 3, _), maplist(pick(a), [M], [N]).",
+        """go(M, N) :- findall(X, member(X-a, [M]), Xs), @("'N' is best", [N : oneof(Xs)]).""",
+        """go(M, N) :- atom_length(M, L), K is L - 3, @("'N' is best", [N : atom, ahead_by(K)]).""",
+    ],
+)
+def test_an_option_that_a_row_spoils_never_stops_the_map(load, rule, count):
+    results = load(f"{PICK}\n{rule}", lambda request: "2").map("go(M, N)", ["n/a"] * count)
+    assert ["must be written" in each.error for each in results] == [True] * count
+
+
+@pytest.mark.parametrize("rows", [[3], [3, 4]])
+@pytest.mark.parametrize(
+    ("rule", "message"),
+    [
+        ("go(M, N) :- pick(M, 0, N).", "No number is between"),
+        ("""go(M, N) :- K = 0, @("'N' is best", [N : between(1, M), ahead_by(K)]).""", "ahead_by"),
+        ("""go(M, N) :- G = "no.lark", @("'N' is best for 'M'", [N : grammar(G)]).""", "no.lark"),
+    ],
+)
+def test_an_option_that_no_row_has_a_say_in_stops_the_map_at_once(load, rule, message, rows):
+    with pytest.raises(SpecError, match=message):
+        next(load(f"{PICK}\n{rule}", lambda request: "2").map("go(M, N)", rows))
+
+
 def test_a_number_can_be_quoted_from(load):
     spec = """code(Text, Q) :- @("'Q' is the code in 'Text'", [Q : quote(Text)])."""
     results = load(spec, lambda request: "404").map("code(Text, Q)", [404, "Got 404"])

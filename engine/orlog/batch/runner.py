@@ -20,7 +20,7 @@ from orlog.models.base import Model
 from orlog.options import Options
 from orlog.questions.claim import Claim
 from orlog.running.explain import Explainer
-from orlog.running.oracles import Halt, Oracles
+from orlog.running.oracles import Halt, OptionError, Oracles
 from orlog.running.query import running
 from orlog.running.result import Result
 from orlog.running.session import Session
@@ -59,21 +59,16 @@ class Runner:
         self._paid_rows = 0
         self._paying = True
         """Whether the last chunk made calls. One that resumes from the ledger needs no scout."""
-        self._faults: list[SpecError] | None = []
-        """The first and the last fault of the spec, or None once some row has fared otherwise."""
 
     def chunks(self, rows: Iterable[Row]) -> Iterator[list[RowResult]]:
         """Yield the results of the rows, in order, a few at a time."""
         remaining, size = iter(rows), 0
-        self._faults = self._faults and []
         while chunk := list(itertools.islice(remaining, self._size(size))):
             started = time.monotonic()
             results = self._run(chunk)
             quick = time.monotonic() - started < _CHUNK_SECONDS
             size = min(len(chunk) * 2, MOST_ROWS) if quick else len(chunk) // 2
             yield results
-        if self._faults and len(self._faults) > 1:
-            raise self._faults[0]
 
     def close(self) -> None:
         if self._cluster:
@@ -118,9 +113,10 @@ class Runner:
                     self._ask_ahead(oracles, chunk[place:])
                 try:
                     results.append(self._solve(oracles, row))
-                except SpecError as fault:  # such as between(1, Max), where the row's Max is n/a
+                except OptionError as fault:  # such as between(1, Max), where Max is n/a
+                    if not self.binding.blame.is_on_row(fault.oracle):
+                        raise
                     results.append(self._bad(row, str(fault).partition("\n")[0]))
-                    self._note(fault)
                     may_scout = concurrent  # the scout got no further than this row
         self.allowance.forgive()
         self._paid_rows += sum(bool(result.usage.calls) for result in results)
@@ -137,7 +133,6 @@ class Runner:
             if _is_misspelt(binding.goal, fault):
                 raise
             return self._bad(row, str(fault))
-        self._faults = None
         trace = oracles.trace
         questions = (trace[number].question for number in range(1, len(trace) + 1))
         result.usage.add(self.allowance.collect(questions))
@@ -149,13 +144,6 @@ class Runner:
         claim = Claim(Term("row", [row.place]), None, None, error)
         result = Result([], [claim], Usage(), explainer, ())
         return RowResult(result, row, self.binding.labels, error)
-
-    def _note(self, fault: SpecError) -> None:
-        """A fault that every row meets alike is the spec's, and is raised after the last row."""
-        if self._faults is not None and all(str(fault) == str(each) for each in self._faults):
-            self._faults = [*self._faults[:1], fault]
-        else:
-            self._faults = None
 
     def _ask_ahead(self, oracles: Oracles, rows: Sequence[Row]) -> None:
         """Settle the rows' questions in waves, each wave those that the last one opened up.

@@ -35,6 +35,12 @@ class Halt(Exception):
     """The query cannot go on soundly. The message says why."""
 
 
+class OptionError(SpecError):
+    """An option that was computed while the goal ran is wrong."""
+
+    oracle: Oracle
+
+
 class _Unwound(Exception):
     """A guard threw, so Prolog no longer waits for this question."""
 
@@ -160,9 +166,12 @@ class Oracles:
             return None
         except BadOption as error:
             site = oracle.site
-            raise self.session.spec.placed(
-                SpecError, error.args[0], site.file, site.line, error.args[1]
-            ) from None
+            text, word = error.args
+            fault = OptionError(
+                self.session.spec.placed(SpecError, text, site.file, site.line, word).args[0]
+            )
+            fault.oracle = oracle
+            raise fault from None
 
     def _answer(
         self, question: Question, constrained: bool, stated: Sequence[Row], path: Intervals
