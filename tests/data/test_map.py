@@ -13,7 +13,7 @@ import pandas
 import pytest
 
 from loopback import Loopback, question_of
-from orlog import DataError, Engine, ModelError, QueryError, SpecError, UsageError
+from orlog import DataError, Engine, ModelError, QueryError, UsageError
 from orlog.models.base import Reply
 
 SPEC = """
@@ -135,12 +135,6 @@ def test_rows_after_a_spoilt_type_still_go_out_together(load):
     assert [each.status for each in results] == ["unknown", "true", "true"]
 
 
-def test_a_fault_of_the_spec_that_every_row_meets_is_raised(load, tmp_path):
-    with pytest.raises(SpecError, match="No number is between"):
-        load(PICK).map("pick(Text, 0, N)", ["a", "b"]).save(tmp_path / "out.csv")
-    assert not list(tmp_path.iterdir())
-
-
 @pytest.mark.parametrize("count", [1, 2])
 @pytest.mark.parametrize(
     "rule",
@@ -165,9 +159,9 @@ def test_an_option_that_a_row_spoils_never_stops_the_map(load, rule, count):
         ("""go(M, N) :- G = "no.lark", @("'N' is best for 'M'", [N : grammar(G)]).""", "no.lark"),
     ],
 )
-def test_an_option_that_no_row_has_a_say_in_stops_the_map_at_once(load, rule, message, rows):
-    with pytest.raises(SpecError, match=message):
-        next(load(f"{PICK}\n{rule}", lambda request: "2").map("go(M, N)", rows))
+def test_a_computed_option_that_is_always_bad_is_named_in_every_row(load, rule, message, rows):
+    results = load(f"{PICK}\n{rule}", lambda request: "2").map("go(M, N)", rows)
+    assert [message in each.error for each in results] == [True] * len(rows)
 
 
 def test_a_number_can_be_quoted_from(load):

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from orlog.batch.blame import Blame
 from orlog.batch.ranges import Ranges
 from orlog.data.cells import is_empty
 from orlog.data.reading import Reading, folded
@@ -59,7 +58,6 @@ class Binding:
         self._ranges = Ranges(session).of(self.goal, fixed, chosen)
         self.inputs = self._without_empty(chosen)
         """The column of each variable that has one."""
-        self.blame = Blame(session, self.goal, fixed, self.inputs)
         self.outputs = [name for name in free if name not in self.inputs]
         unused = [column for column in shown if column not in chosen.values()]
         self._lookalikes = {

@@ -87,7 +87,7 @@ class Ranges:
         """`body` is the whole of the clause, in which to look up what the variable is compared with."""
         if not isinstance(goal, Term):
             return Range()
-        parts = (self._within(part, variable, body) for part in operands(goal))
+        parts = (self._within(part, variable, body) for part in _operands(goal))
         match goal:
             case Term("," | "->" | "*->", (_, _)) | Term("once", (_,)):
                 return _joined(parts, any_closes=True)
@@ -154,7 +154,7 @@ class Ranges:
         return set(self._session.spec.indicators())
 
 
-def operands(goal: Term) -> Iterator[Value]:
+def _operands(goal: Term) -> Iterator[Value]:
     """Yield the arguments, with those of a chain such as `A, B, C` as one sequence."""
     while len(goal.args) == 2 and isinstance(rest := goal.args[1], Term) and rest.name == goal.name:
         yield goal.args[0]

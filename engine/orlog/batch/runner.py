@@ -114,8 +114,6 @@ class Runner:
                 try:
                     results.append(self._solve(oracles, row))
                 except OptionError as fault:  # such as between(1, Max), where Max is n/a
-                    if not self.binding.blame.is_on_row(fault.oracle):
-                        raise
                     results.append(self._bad(row, str(fault).partition("\n")[0]))
                     may_scout = concurrent  # the scout got no further than this row
         self.allowance.forgive()

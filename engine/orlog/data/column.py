@@ -29,7 +29,7 @@ _CODE_WORDS |= {"sortcode", "id", "ref", "reference", "sku", "section"}
 _LAST_CODE_WORDS = {"no", "number", "part", "key"}
 """These name a code in part_number and date_key, but not in number_sold or key_deadline."""
 _ADDRESS_WORDS = {"ip", "ipv", "ipaddress", "address", "addr", "host", "server", "gateway", "mask"}
-_PHONE_WORDS = {"phone", "telephone", "tel", "mobile", "cell", "fax", "dial", "prefix"}
+_PHONE_WORDS = {"phone", "telephone", "tel", "mobile", "cell", "fax", "dial", "prefix", "msisdn"}
 _SHORTEST_PHONE = 8
 _LIST = re.compile(r"[0-9]+,(0|[1-9][0-9]*)")
 _PERHAPS_COMMA = "perhaps comma"
@@ -210,7 +210,7 @@ class Column:
     def _settle_codes(self, decimal: str | None, *, commas_likely: bool) -> None:
         """Take +1200 for a number among numbers, and 1.234.100.200 also where commas are decimal."""
         counts = self._counts
-        if counts["number"] and not self._words & _PHONE_WORDS:
+        if counts["number"]:
             self._codes |= {"signed", "phone"} if self._amounts else {"signed"}
         likely = "point" not in self.shown and (commas_likely or counts["number"])
         if (
@@ -252,6 +252,8 @@ class Column:
             return None
         if self.declared == "number":
             return declared_number(text)
+        if text.startswith("+") and (self._named_for_codes or self._words & _PHONE_WORDS):
+            return None
         found = (self._compact and compact_date(text)) or meanings(text) or coded_number(text)
         return found if found and (self._numerals or found.kind == "date") else None
 

@@ -38,8 +38,6 @@ class Halt(Exception):
 class OptionError(SpecError):
     """An option that was computed while the goal ran is wrong."""
 
-    oracle: Oracle
-
 
 class _Unwound(Exception):
     """A guard threw, so Prolog no longer waits for this question."""
@@ -168,11 +166,7 @@ class Oracles:
         except BadOption as error:
             site = oracle.site
             text, word = error.args
-            fault = OptionError(
-                self.session.spec.placed(SpecError, text, site.file, site.line, word).args[0]
-            )
-            fault.oracle = oracle
-            raise fault from None
+            raise self.session.spec.placed(OptionError, text, site.file, site.line, word) from None
 
     def _answer(
         self, question: Question, constrained: bool, stated: Sequence[Row], path: Intervals
